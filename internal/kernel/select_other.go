@@ -1,0 +1,3 @@
+package kernel
+
+func supported() []*kernels { return []*kernels{&portable} }
