@@ -1,12 +1,10 @@
 package formula
 
 import (
-	"errors"
 	"unique"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/conf"
-	"github.com/expr-lang/expr/file"
 	syntax "github.com/expr-lang/expr/parser"
 
 	"pinn/internal/input"
@@ -18,7 +16,7 @@ const (
 	maxBrackets = 200
 	maxDepth    = 10_000
 	maxNodes    = 100_000
-	maxSteps    = 10 * maxNodes // of the parser, which may rebuild the same nodes many times
+	maxSteps    = 5 * maxNodes // of the parser, which may rebuild the same nodes many times
 )
 
 // Scope gives names their meaning while parsing.
@@ -105,10 +103,9 @@ func parse(tokens []token, s Scope) (Expr, error) {
 		return Expr{}, err
 	}
 	tree, err := syntax.ParseWithConfig(src.text.String(), &conf.Config{})
-	if fault, ok := errors.AsType[*file.Error](err); ok {
-		return Expr{}, input.Errorf("the formula cannot be read (%s); check its brackets and commas", fault.Message)
-	} else if err != nil {
-		return Expr{}, err
+	if err != nil {
+		// respell has checked the order of the tokens, which leaves only the depth.
+		return Expr{}, input.Errorf("the formula nests deeper than the limit of %d operations; simplify it", syntax.MaxNesting)
 	}
 	p := parser{
 		scope: s, names: src.names, index: -1, nodes: map[Expr]bool{},
@@ -189,7 +186,7 @@ func (p *parser) translate(n ast.Node) value {
 		case "not":
 			return value{scalar: apply(opNot, p.scalar(n.Node))}
 		case "-":
-			return p.combine(opMul, value{scalar: Num(-1)}, p.value(n.Node))
+			return p.negated(p.value(n.Node))
 		}
 		return p.value(n.Node)
 	case *ast.BinaryNode:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"pinn/internal/input"
 )
@@ -13,19 +14,23 @@ var infixSymbols = []string{"+", "-", "*", "/", "%", "^", "<", "<=", ">", ">=", 
 // source is a formula respelled for expr-lang's parser. Names become placeholders, so that none is
 // reserved, and numbers become floats, so that none overflows.
 type source struct {
-	scope Scope
-	text  strings.Builder
-	names map[string]string // by placeholder
-	// nots counts, for each open bracket, the nots still open in it. expr-lang would read
-	// "not x < 1" as "(not x) < 1", so each gets brackets of its own.
-	nots []int
+	known    func() []string
+	text     strings.Builder
+	names    map[string]string // by placeholder
+	brackets []bracket         // those open, after one for the whole formula
+}
+
+type bracket struct {
+	call bool
+	// expr-lang would read "not x < 1" as "(not x) < 1", so each not opens a bracket of its own.
+	nots int
 }
 
 func respell(tokens []token, scope Scope) (*source, error) {
 	if len(tokens) == 0 {
 		return nil, input.Errorf("the formula is empty; write a number or an expression")
 	}
-	s := &source{scope: scope, names: map[string]string{}, nots: []int{0}}
+	s := &source{known: sync.OnceValue(scope.Names), names: map[string]string{}, brackets: []bracket{{}}}
 	var last token
 	for _, t := range tokens {
 		var err error
@@ -37,7 +42,7 @@ func respell(tokens []token, scope Scope) (*source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(s.nots) > maxBrackets {
+		if len(s.brackets) > maxBrackets {
 			return nil, input.Errorf("brackets nest deeper than the limit of %d; name the inner parts under [constants]", maxBrackets)
 		}
 		last = t
@@ -45,7 +50,7 @@ func respell(tokens []token, scope Scope) (*source, error) {
 	if last.kind == tokenSymbol && !last.is(")") {
 		return nil, input.Errorf("the formula ends after %q; add what follows it", last.text)
 	}
-	if len(s.nots) > 1 {
+	if len(s.brackets) > 1 {
 		return nil, input.Errorf(`a "(" is never closed; add the missing ")"`)
 	}
 	s.closeNots()
@@ -54,15 +59,16 @@ func respell(tokens []token, scope Scope) (*source, error) {
 
 func (s *source) write(word string) { s.text.WriteString(word + " ") }
 
-func (s *source) open() {
-	s.nots = append(s.nots, 0)
+func (s *source) innermost() *bracket { return &s.brackets[len(s.brackets)-1] }
+
+func (s *source) open(call bool) {
+	s.brackets = append(s.brackets, bracket{call: call})
 	s.write("(")
 }
 
 func (s *source) closeNots() {
-	open := &s.nots[len(s.nots)-1]
-	s.write(strings.Repeat(")", *open))
-	*open = 0
+	s.write(strings.Repeat(")", s.innermost().nots))
+	s.innermost().nots = 0
 }
 
 // operand takes t where a value has to start, and returns it as it was understood.
@@ -76,14 +82,14 @@ func (s *source) operand(last, t token) (token, error) {
 		s.write(strconv.FormatFloat(v, 'e', -1, 64))
 	case t.kind == tokenString:
 		s.write(s.placeholder(t.text, `"`))
-	case t == token{tokenName, "not"} && !slices.Contains(s.scope.Names(), "not"):
+	case t == token{tokenName, "not"} && !s.knows("not"):
 		t.kind = tokenSymbol
-		s.nots[len(s.nots)-1]++
+		s.innermost().nots++
 		s.write("not (")
 	case t.kind == tokenName:
 		s.write(s.placeholder(t.text, ""))
 	case t.is("("):
-		s.open()
+		s.open(false)
 	case t.is("+", "-"):
 		s.write(t.text)
 	case t.is("or"):
@@ -114,16 +120,16 @@ func (s *source) operator(last, t token) (token, error) {
 	}
 	switch {
 	case t.is("(") && last.kind == tokenName:
-		s.open()
+		s.open(true)
 		return t, nil
 	case t.is("^") && last.kind == tokenName && isFunction(last.text) && !s.knows(last.text):
 		return t, input.Errorf("the power goes after the function's argument, as in %s(x)^2", last.text)
-	case t.is(")") && len(s.nots) == 1:
+	case t.is(")") && len(s.brackets) == 1:
 		return t, input.Errorf(`a ")" closes nothing; remove it or add the missing "("`)
-	case t.is(",") && len(s.nots) == 1:
+	case t.is(",") && !s.innermost().call:
 		return t, input.Errorf(`a "," stands outside any function; write decimals with a point, as in 0.5`)
 	case t.is(")"):
-		s.nots = s.nots[:len(s.nots)-1]
+		s.brackets = s.brackets[:len(s.brackets)-1]
 	case t.is(infixSymbols...) || t.is(","):
 	case t.kind != tokenSymbol || t.is("("):
 		return t, s.adjacent(last, t)
@@ -134,7 +140,7 @@ func (s *source) operator(last, t token) (token, error) {
 	return t, nil
 }
 
-func (s *source) knows(name string) bool { return slices.Contains(s.scope.Names(), name) }
+func (s *source) knows(name string) bool { return slices.Contains(s.known(), name) }
 
 // adjacent explains two values with no operator between them.
 func (s *source) adjacent(last, t token) error {

@@ -15,6 +15,7 @@ func (p *parser) partial(e Expr, axis int) Expr {
 			return p.fail(err)
 		}
 		p.partials[key] = d
+		p.steps += int(e.h.Value().depth) // differentiating follows at least one path down
 	}
 	return d
 }
@@ -56,6 +57,13 @@ func (v value) component(axis int) Expr {
 		return v.vector[axis]
 	}
 	return v.scalar
+}
+
+func (p *parser) negated(v value) value {
+	if v.isVector() {
+		return value{vector: p.components(func(axis int) Expr { return Neg(v.vector[axis]) })}
+	}
+	return value{scalar: Neg(v.scalar)}
 }
 
 // combine applies a binary operation. Vectors add, subtract, and scale by a scalar.
