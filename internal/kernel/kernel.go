@@ -6,6 +6,8 @@
 // on alignment. Operands of the wrong shape are a bug in the caller and panic.
 package kernel
 
+//go:generate go -C gen run .
+
 // Lanes is the number of elements in the widest vector. Column counts that are
 // multiples of it are the fastest.
 const Lanes = 8
