@@ -13,15 +13,16 @@ type header struct {
 	labels  []label
 	line    int
 	body    position // where the rows below it start
-	numbers bool     // it holds a number, so it may be a faulty row of data
+	comment bool
+	numbers bool // it holds a number, so it may be a faulty row of data
 }
 
 // label is a column's heading: "z (m)" has the name z and the unit m.
 type label struct{ text, name, unit string }
 
 var (
-	bracketed = regexp.MustCompile(`^(?:\((.*)\)|\[(.*)\])$`)
-	withUnit  = regexp.MustCompile(`^(.+?)\s*(?:\((.*)\)|\[(.*)\]|/\s*(.+)|(?:,| in )\s*(.+))$`)
+	unitCell = regexp.MustCompile(`^(?:\(([^\d.].*|1|1/.*)\)|\[(.*)\]|((?:[\pL°℃]|1/)\S{0,9}|[%$])|-)$`)
+	withUnit = regexp.MustCompile(`^(.+?)\s*(?:\((.*)\)|\[(.*)\]|/\s*(.+)|(?:,| in )\s*(.+))$`)
 )
 
 func newLabel(text string) label {
@@ -33,7 +34,8 @@ func newLabel(text string) label {
 
 func (t *Table) newHeader(r row) header {
 	cells := r.cells
-	if text, marked := uncommented(r.raw); marked {
+	text, marked := uncommented(r.raw)
+	if marked {
 		cells = split(text, t.sep)
 		if len(cells) == 1 { // numpy.savetxt writes its header as given, whatever the delimiter
 			cells = joinWords(split(strings.ReplaceAll(text, ",", " "), spaces))
@@ -42,7 +44,7 @@ func (t *Table) newHeader(r row) header {
 	if t.sep == spaces {
 		cells = joinWords(cells)
 	}
-	h := header{line: r.line, body: r.end, numbers: len(r.numbers) > 0}
+	h := header{line: r.line, body: r.end, comment: marked, numbers: len(r.numbers) > 0}
 	for _, cell := range cells {
 		h.labels = append(h.labels, newLabel(cell))
 	}
@@ -76,21 +78,27 @@ func joinWords(words []string) []string {
 	return cells
 }
 
-// takeUnitRow adds to h a row of bracketed units directly below it.
+// takeUnitRow adds to h a row of units directly below it, as data loggers write.
 func (t *Table) takeUnitRow(h *header) {
 	s := t.scanFrom(h.body, t.sep)
 	if !s.scan() || len(s.cells) > len(h.labels) {
 		return
 	}
-	if slices.ContainsFunc(s.cells, func(cell string) bool { return cell != "" && !bracketed.MatchString(cell) }) {
-		return
-	}
+	labels, found := slices.Clone(h.labels), false
 	for i, cell := range s.cells {
-		if cell != "" {
-			h.labels[i].unit = cell[1 : len(cell)-1]
+		if cell == "" {
+			continue
 		}
+		m := unitCell.FindStringSubmatch(cell)
+		if m == nil || isMissing(cell) || strings.EqualFold(cell, "inf") {
+			return
+		}
+		labels[i].unit = strings.Join(m[1:], "")
+		found = found || t.isNumeric(i)
 	}
-	h.body = s.position
+	if found {
+		h.labels, h.body = labels, s.position
+	}
 }
 
 const (
@@ -130,12 +138,13 @@ func (h header) match(names []string) []int {
 	return columns
 }
 
-// headerFor returns the line above the data that has most of names, the lowest of equals.
+// headerFor returns the line above the data that has most of names. Of equals it is
+// the lowest, unless that is a comment below a plain line.
 func (t *Table) headerFor(names []string) (header, error) {
 	best, most := t.lastHeader(), 0
 	for _, h := range t.headers {
 		found := len(slices.DeleteFunc(h.match(names), func(i int) bool { return i == absent }))
-		if found > 0 && found >= most {
+		if found > most || found == most && found > 0 && (best.comment || !h.comment) {
 			best, most = h, found
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // Pair returns a two-column table, whose header is optional, as a function sorted by x.
 func (t *Table) Pair() (x, y []float64, err error) {
 	h := t.lastHeader()
-	if len(h.labels) != len(t.numeric) && len(h.labels) < 2 || t.sep == spaces {
+	if len(h.labels) < 2 || t.sep == spaces {
 		// A title, or headings of several words, say nothing about the columns.
 		h.labels = make([]label, len(t.numeric))
 	}
@@ -22,7 +22,7 @@ func (t *Table) Pair() (x, y []float64, err error) {
 		}
 	}
 	if len(columns) != 2 {
-		return nil, nil, input.Errorf("%s: %d columns of numbers; keep two, the argument and then the value", t.name, len(columns))
+		return nil, nil, input.Errorf("%s: needs two columns of numbers, the argument and then the value, but has %d", t.name, len(columns))
 	}
 	s, err := t.read(h, columns, false)
 	if err == nil {

@@ -25,10 +25,11 @@ var saved = map[string]string{
 	"spaces, commas":  "z t T\n0,5 10 -1,25\n1,5 20 300\n",
 	"quotes":          "\"z\",\"t\",\"T\"\n\"0,5\",\"10\",\"-1,25\"\n\"1,5\",\"20\",\"300\"\n",
 	"units":           "z (m), t [s], T/°C\n0.5, 10, −1.25\n1.5, 20, 300\n",
-	"row of units":    "z,t,T\n[m],[s],(K)\n0.5,10,-1.25\n1.5,20,300\n",
+	"row of units":    "z,t,T\n[m],s,(K)\n0.5,10,-1.25\n1.5,20,300\n",
 	"title":           "Probe 7, run 2,,\nRate,10\n\nz,t,T,\n,,\n0.5,10,-1.25,\n\n1.5,20,300,\n,,,\n",
 	"savetxt":         "# z t T\n5.0e-01 1.0e+01 -1.25e+00\n1.5e+00 2.0e+01 3.0e+02\n# end\n",
 	"savetxt, commas": "# z t T\n0.5,10,-1.25\n#1,2,3\n1.5,20,300\n",
+	"remark":          "z,t,T\n# T in K, t in s, z in m\n0.5,10,-1.25\n1.5,20,300\n",
 	"pandas":          ",T,Z,t\n0,-1.25,0.5,10\n1,300,1.5,20\n",
 	"text columns":    "id,z,note,t,T\n#1,0.5,\"wet,\ncold\",10,-1.25\n#2,1.5,5\" deep,20,300\n",
 }
@@ -80,7 +81,7 @@ func TestRefusals(t *testing.T) {
 		"x,t\n1,2\n3,\n":            `a.csv:3: column "t" has no value`,
 		"x,t\n#N/A,2\n3,4\n5,6\n":   `a.csv:2: column "x" has no value`,
 		"x,t\n1,2\n#DIV/0!,4\n":     `a.csv:3: column "x"`,
-		"x,t\nabc,def\n1,2\n":       `a.csv:2: column "x": "abc"`,
+		"x,t\n1 m,2 s\n1,2\n":       `a.csv:2: column "x": "1 m"`,
 		"x,t\n1,inf\n":              "not a finite number",
 		"x,t\n0,5,1,5\n":            "decimal commas",
 		"x\tt\n1,234\t2\n":          "thousands separator",
@@ -128,7 +129,7 @@ func TestPair(t *testing.T) {
 		equal(t, [][]float64{x, y}, [][]float64{{1, 2}, {4, 5.5}})
 	}
 	for text, want := range map[string]string{
-		"1,2\n1,3\n": "on line 1", "1,2,3\n": "3 columns", "1,\n2,3\n4,5\n": "a.csv:1: column 2", "t,v\n": "no complete row",
+		"1,2\n1,3\n": "on line 1", "1,2,3\n": "but has 3", "1,\n2,3\n4,5\n": "a.csv:1: column 2", "t,v\n": "no complete row",
 	} {
 		_, _, err := parse(t, text).Pair()
 		refused(t, err, want)
