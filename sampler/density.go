@@ -12,6 +12,7 @@ import (
 type Density struct {
 	nodes []node
 	from  []float64 // where each fork divides the cube before the warp
+	to    []float64 // and after it
 	pdf   []float64 // in each leaf
 	maps  [][]span  // the warp in each leaf, along the axes that it moves
 }
@@ -68,7 +69,7 @@ const negligible = 1e-12
 
 func newDensity(nodes []node) *Density {
 	count := len(nodes)
-	d := &Density{nodes, make([]float64, count), make([]float64, count), make([][]span, count)}
+	d := &Density{nodes, make([]float64, count), make([]float64, count), make([]float64, count), make([][]span, count)}
 	mass := make([]float64, count)
 	for i, n := range slices.Backward(nodes) {
 		if mass[i] = n.Mass; n.Below != 0 {
@@ -89,6 +90,7 @@ func newDensity(nodes []node) *Density {
 			k, spans = len(spans), append(spans, span{axis: n.Axis, from: [2]float64{0, 1}, to: [2]float64{0, 1}})
 		}
 		d.from[i] = spans[k].from[0] + (spans[k].from[1]-spans[k].from[0])*mass[n.Below]/mass[i]
+		d.to[i] = n.At
 		for side := range 2 {
 			child := slices.Clone(spans)
 			s := &child[k]
@@ -103,14 +105,14 @@ func newDensity(nodes []node) *Density {
 
 // leaves returns the leaf of each point, given where each fork divides. All points go down a
 // level together, so that the processor overlaps their loads.
-func (d *Density) leaves(u cloud, divide func(fork int) float64) []int {
+func (d *Density) leaves(u cloud, divide []float64) []int {
 	at := make([]int, u.len())
 	for moved := true; moved; {
 		moved = false
 		for i, k := range at {
 			if n := &d.nodes[k]; n.Below != 0 {
 				side := 0
-				if u[n.Axis][i] >= divide(k) {
+				if u[n.Axis][i] >= divide[k] {
 					side = 1
 				}
 				at[i], moved = n.Below+side, true
@@ -123,7 +125,7 @@ func (d *Density) leaves(u cloud, divide func(fork int) float64) []int {
 // warp turns uniform points into points that follow d.
 func (d *Density) warp(u cloud) {
 	const belowOne, aboveZero = 1 - 0x1p-53, 0x1p-1000
-	for i, leaf := range d.leaves(u, func(k int) float64 { return d.from[k] }) {
+	for i, leaf := range d.leaves(u, d.from) {
 		for k := range d.maps[leaf] {
 			s := &d.maps[leaf][k]
 			u[s.axis][i] = min(max(s.to[0]+(u[s.axis][i]-s.from[0])*s.expansion, aboveZero), belowOne)
@@ -135,7 +137,7 @@ func (d *Density) warp(u cloud) {
 func (d *Density) values(u cloud) []float64 {
 	values := slices.Repeat([]float64{1}, u.len())
 	if d != nil {
-		for i, leaf := range d.leaves(u, func(k int) float64 { return d.nodes[k].At }) {
+		for i, leaf := range d.leaves(u, d.to) {
 			values[i] = d.pdf[leaf]
 		}
 	}

@@ -26,24 +26,43 @@ var initialNumbers = [][]uint32{
 // which is the order that the scramble needs.
 type directions [32]uint32
 
-// fill writes coordinates in Gray-code order, with Owen's nested scramble. Sums and products
-// carry only upward, so each digit is flipped by a hash of the digits before it (Laine and Karras).
+// digits returns the coordinate of one point before scrambling. It is linear over GF(2) in index.
+func (v *directions) digits(index uint32) (sum uint32) {
+	for ; index != 0; index &= index - 1 {
+		sum ^= v[bits.TrailingZeros32(index)]
+	}
+	return sum
+}
+
+// fill writes coordinates with Owen's nested scramble. Sums and products carry only upward,
+// so each digit is flipped by a hash of the digits before it (Laine and Karras).
 func (v *directions) fill(column []float64, first uint32, seed uint64) {
-	var digits uint32
-	for gray := first ^ first>>1; gray != 0; gray &= gray - 1 {
-		digits ^= v[bits.TrailingZeros32(gray)]
+	// The low bits of the index go through a table, so that no point waits for the one before.
+	const (
+		lowBits = 6
+		run     = 1 << lowBits
+	)
+	var low [run]uint32
+	for k := range lowBits {
+		for i := range 1 << k {
+			low[1<<k+i] = low[i] ^ v[k]
+		}
 	}
 	more := mix(seed)
 	shift, odd, even, last := uint32(seed), uint32(seed>>32)|1, uint32(more)&^1, uint32(more>>32)
-	for i := range column {
-		// The two fixed multipliers are from Nathan Vegdahl's search for such hashes.
-		x := digits ^ digits*0x3d20adea
-		x = (x + shift) * odd
-		x ^= x * 0x05526c56
-		x ^= x * even
-		column[i] = open(bits.Reverse32(x + last))
-		first++
-		digits ^= v[bits.TrailingZeros32(first)%32]
+	for len(column) > 0 {
+		high, lows := v.digits(first&^(run-1)), low[first%run:]
+		out := column[:min(len(column), len(lows))]
+		for i, x := range lows[:len(out)] {
+			// The two fixed multipliers are from Nathan Vegdahl's search for such hashes.
+			x ^= high
+			x ^= x * 0x3d20adea
+			x = (x + shift) * odd
+			x ^= x * 0x05526c56
+			x ^= x * even
+			out[i] = open(bits.Reverse32(x + last))
+		}
+		column, first = column[len(out):], first+uint32(len(out))
 	}
 }
 
