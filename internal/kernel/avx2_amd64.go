@@ -11,7 +11,7 @@ func mulAVX2(c Matrix, a []float64, rowStep int, depthStep int, b Matrix, mode f
 func dotsAVX2(c Matrix, a Matrix, b Matrix)
 
 //go:noescape
-func outerAVX2(dst Matrix, a Matrix, b Matrix)
+func outerAVX2(dst Matrix, a Matrix, b Matrix, add bool)
 
 //go:noescape
 func transposeAVX2(dst Matrix, a Matrix)

@@ -2740,9 +2740,9 @@ tiled2:
 	VZEROUPPER
 	RET
 
-// func outerAVX2(dst Matrix, a Matrix, b Matrix)
+// func outerAVX2(dst Matrix, a Matrix, b Matrix, add bool)
 // Requires: AVX, FMA3
-TEXT ·outerAVX2(SB), NOSPLIT, $48-144
+TEXT ·outerAVX2(SB), NOSPLIT, $48-145
 	MOVQ  dst_Stride+16(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  dst_Cols+8(FP), CX
@@ -2842,39 +2842,61 @@ sum13:
 	ADDQ        CX, R10
 	CMPQ        R8, R11
 	JCS         sum13
+	CMPB        add+144(FP), $0x00
+	JEQ         store14
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     Y2, (R8)(AX*2)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
+	VADDPD      (R8)(AX*2), Y2, Y2
 	ADDQ        DX, R8
-	VMOVUPD     Y3, (R8)
-	VMOVUPD     Y4, (R8)(AX*1)
-	VMOVUPD     Y5, (R8)(AX*2)
+	VADDPD      (R8), Y3, Y3
+	VADDPD      (R8)(AX*1), Y4, Y4
+	VADDPD      (R8)(AX*2), Y5, Y5
 	ADDQ        DX, R8
-	VMOVUPD     Y6, (R8)
-	VMOVUPD     Y7, (R8)(AX*1)
-	VMOVUPD     Y8, (R8)(AX*2)
+	VADDPD      (R8), Y6, Y6
+	VADDPD      (R8)(AX*1), Y7, Y7
+	VADDPD      (R8)(AX*2), Y8, Y8
 	ADDQ        DX, R8
-	VMOVUPD     Y9, (R8)
-	VMOVUPD     Y10, (R8)(AX*1)
-	VMOVUPD     Y11, (R8)(AX*2)
+	VADDPD      (R8), Y9, Y9
+	VADDPD      (R8)(AX*1), Y10, Y10
+	VADDPD      (R8)(AX*2), Y11, Y11
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points12
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose7
-	JMP         tiled8
+
+store14:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	VMOVUPD Y2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y3, (R8)
+	VMOVUPD Y4, (R8)(AX*1)
+	VMOVUPD Y5, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, (R8)(AX*1)
+	VMOVUPD Y8, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y9, (R8)
+	VMOVUPD Y10, (R8)(AX*1)
+	VMOVUPD Y11, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points12
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose7
+	JMP     tiled8
 
 tile10:
 	MOVQ $0x00000000, DI
 
-points14:
+points15:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -2894,7 +2916,7 @@ points14:
 	ADDQ   DI, R9
 	ADDQ   DI, R10
 
-sum15:
+sum16:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (R10)(SI*1), Y9
 	VMOVUPD     (R8), Y15
@@ -2913,36 +2935,54 @@ sum15:
 	ADDQ        CX, R9
 	ADDQ        CX, R10
 	CMPQ        R8, R11
-	JCS         sum15
+	JCS         sum16
+	CMPB        add+144(FP), $0x00
+	JEQ         store17
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
 	ADDQ        DX, R8
-	VMOVUPD     Y2, (R8)
-	VMOVUPD     Y3, (R8)(AX*1)
+	VADDPD      (R8), Y2, Y2
+	VADDPD      (R8)(AX*1), Y3, Y3
 	ADDQ        DX, R8
-	VMOVUPD     Y4, (R8)
-	VMOVUPD     Y5, (R8)(AX*1)
+	VADDPD      (R8), Y4, Y4
+	VADDPD      (R8)(AX*1), Y5, Y5
 	ADDQ        DX, R8
-	VMOVUPD     Y6, (R8)
-	VMOVUPD     Y7, (R8)(AX*1)
+	VADDPD      (R8), Y6, Y6
+	VADDPD      (R8)(AX*1), Y7, Y7
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points14
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose7
-	JMP         tiled8
+
+store17:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points15
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose7
+	JMP     tiled8
 
 tile9:
 	MOVQ $0x00000000, DI
 
-points16:
+points18:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -2958,7 +2998,7 @@ points16:
 	ADDQ   DI, R9
 	ADDQ   DI, R10
 
-sum17:
+sum19:
 	VMOVUPD     (R10), Y4
 	VMOVUPD     (R8), Y15
 	VFMADD231PD Y4, Y15, Y0
@@ -2972,26 +3012,40 @@ sum17:
 	ADDQ        CX, R9
 	ADDQ        CX, R10
 	CMPQ        R8, R11
-	JCS         sum17
+	JCS         sum19
+	CMPB        add+144(FP), $0x00
+	JEQ         store20
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
+	VADDPD      (R8), Y0, Y0
 	ADDQ        DX, R8
-	VMOVUPD     Y1, (R8)
+	VADDPD      (R8), Y1, Y1
 	ADDQ        DX, R8
-	VMOVUPD     Y2, (R8)
+	VADDPD      (R8), Y2, Y2
 	ADDQ        DX, R8
-	VMOVUPD     Y3, (R8)
+	VADDPD      (R8), Y3, Y3
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points16
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose7
+
+store20:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y1, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y2, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y3, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points18
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose7
 
 tiled8:
 	IMUL3Q $0x00000004, BX, DI
@@ -3010,20 +3064,20 @@ tile5:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose18:
+choose21:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile22
+	JGT  tile25
 	CMPQ 32(SP), $0x00000003
-	JGT  tile21
+	JGT  tile24
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile20
+	JEQ  tile23
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile21
+	JEQ  tile24
 
-tile22:
+tile25:
 	MOVQ $0x00000000, DI
 
-points23:
+points26:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3041,7 +3095,7 @@ points23:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum24:
+sum27:
 	VMOVUPD     (R9), Y9
 	VMOVUPD     (R9)(SI*1), Y10
 	VMOVUPD     (R9)(SI*2), Y11
@@ -3060,36 +3114,54 @@ sum24:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum24
+	JCS         sum27
+	CMPB        add+144(FP), $0x00
+	JEQ         store28
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     Y2, (R8)(AX*2)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
+	VADDPD      (R8)(AX*2), Y2, Y2
 	ADDQ        DX, R8
-	VMOVUPD     Y3, (R8)
-	VMOVUPD     Y4, (R8)(AX*1)
-	VMOVUPD     Y5, (R8)(AX*2)
+	VADDPD      (R8), Y3, Y3
+	VADDPD      (R8)(AX*1), Y4, Y4
+	VADDPD      (R8)(AX*2), Y5, Y5
 	ADDQ        DX, R8
-	VMOVUPD     Y6, (R8)
-	VMOVUPD     Y7, (R8)(AX*1)
-	VMOVUPD     Y8, (R8)(AX*2)
+	VADDPD      (R8), Y6, Y6
+	VADDPD      (R8)(AX*1), Y7, Y7
+	VADDPD      (R8)(AX*2), Y8, Y8
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points23
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose18
-	JMP         tiled19
 
-tile21:
+store28:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	VMOVUPD Y2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y3, (R8)
+	VMOVUPD Y4, (R8)(AX*1)
+	VMOVUPD Y5, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, (R8)(AX*1)
+	VMOVUPD Y8, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points26
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose21
+	JMP     tiled22
+
+tile24:
 	MOVQ $0x00000000, DI
 
-points25:
+points29:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3104,7 +3176,7 @@ points25:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum26:
+sum30:
 	VMOVUPD     (R9), Y6
 	VMOVUPD     (R9)(SI*1), Y7
 	VMOVUPD     (R8), Y15
@@ -3119,33 +3191,48 @@ sum26:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum26
+	JCS         sum30
+	CMPB        add+144(FP), $0x00
+	JEQ         store31
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
 	ADDQ        DX, R8
-	VMOVUPD     Y2, (R8)
-	VMOVUPD     Y3, (R8)(AX*1)
+	VADDPD      (R8), Y2, Y2
+	VADDPD      (R8)(AX*1), Y3, Y3
 	ADDQ        DX, R8
-	VMOVUPD     Y4, (R8)
-	VMOVUPD     Y5, (R8)(AX*1)
+	VADDPD      (R8), Y4, Y4
+	VADDPD      (R8)(AX*1), Y5, Y5
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points25
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose18
-	JMP         tiled19
 
-tile20:
+store31:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points29
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose21
+	JMP     tiled22
+
+tile23:
 	MOVQ $0x00000000, DI
 
-points27:
+points32:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3157,7 +3244,7 @@ points27:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum28:
+sum33:
 	VMOVUPD     (R9), Y3
 	VMOVUPD     (R8), Y15
 	VFMADD231PD Y3, Y15, Y0
@@ -3168,26 +3255,38 @@ sum28:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum28
+	JCS         sum33
+	CMPB        add+144(FP), $0x00
+	JEQ         store34
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
+	VADDPD      (R8), Y0, Y0
 	ADDQ        DX, R8
-	VMOVUPD     Y1, (R8)
+	VADDPD      (R8), Y1, Y1
 	ADDQ        DX, R8
-	VMOVUPD     Y2, (R8)
+	VADDPD      (R8), Y2, Y2
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points27
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose18
 
-tiled19:
+store34:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y1, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y2, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points32
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose21
+
+tiled22:
 	IMUL3Q $0x00000003, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000003, DX, DI
@@ -3204,20 +3303,20 @@ tile4:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose29:
+choose35:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile33
+	JGT  tile39
 	CMPQ 32(SP), $0x00000003
-	JGT  tile32
+	JGT  tile38
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile31
+	JEQ  tile37
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile32
+	JEQ  tile38
 
-tile33:
+tile39:
 	MOVQ $0x00000000, DI
 
-points34:
+points40:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3232,7 +3331,7 @@ points34:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum35:
+sum41:
 	VMOVUPD     (R9), Y6
 	VMOVUPD     (R9)(SI*1), Y7
 	VMOVUPD     (R9)(SI*2), Y8
@@ -3247,32 +3346,46 @@ sum35:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum35
+	JCS         sum41
+	CMPB        add+144(FP), $0x00
+	JEQ         store42
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     Y2, (R8)(AX*2)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
+	VADDPD      (R8)(AX*2), Y2, Y2
 	ADDQ        DX, R8
-	VMOVUPD     Y3, (R8)
-	VMOVUPD     Y4, (R8)(AX*1)
-	VMOVUPD     Y5, (R8)(AX*2)
+	VADDPD      (R8), Y3, Y3
+	VADDPD      (R8)(AX*1), Y4, Y4
+	VADDPD      (R8)(AX*2), Y5, Y5
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points34
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose29
-	JMP         tiled30
 
-tile32:
+store42:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	VMOVUPD Y2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Y3, (R8)
+	VMOVUPD Y4, (R8)(AX*1)
+	VMOVUPD Y5, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points40
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose35
+	JMP     tiled36
+
+tile38:
 	MOVQ $0x00000000, DI
 
-points36:
+points43:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3285,7 +3398,7 @@ points36:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum37:
+sum44:
 	VMOVUPD     (R9), Y4
 	VMOVUPD     (R9)(SI*1), Y5
 	VMOVUPD     (R8), Y15
@@ -3297,30 +3410,42 @@ sum37:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum37
+	JCS         sum44
+	CMPB        add+144(FP), $0x00
+	JEQ         store45
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
 	ADDQ        DX, R8
-	VMOVUPD     Y2, (R8)
-	VMOVUPD     Y3, (R8)(AX*1)
+	VADDPD      (R8), Y2, Y2
+	VADDPD      (R8)(AX*1), Y3, Y3
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points36
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose29
-	JMP         tiled30
 
-tile31:
+store45:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points43
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose35
+	JMP     tiled36
+
+tile37:
 	MOVQ $0x00000000, DI
 
-points38:
+points46:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   (SP), R8
@@ -3331,7 +3456,7 @@ points38:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum39:
+sum47:
 	VMOVUPD     (R9), Y2
 	VMOVUPD     (R8), Y15
 	VFMADD231PD Y2, Y15, Y0
@@ -3340,24 +3465,34 @@ sum39:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum39
+	JCS         sum47
+	CMPB        add+144(FP), $0x00
+	JEQ         store48
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
+	VADDPD      (R8), Y0, Y0
 	ADDQ        DX, R8
-	VMOVUPD     Y1, (R8)
+	VADDPD      (R8), Y1, Y1
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points38
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose29
 
-tiled30:
+store48:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Y1, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points46
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose35
+
+tiled36:
 	IMUL3Q $0x00000002, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000002, DX, DI
@@ -3374,20 +3509,20 @@ tile3:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose40:
+choose49:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile44
+	JGT  tile53
 	CMPQ 32(SP), $0x00000003
-	JGT  tile43
+	JGT  tile52
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile42
+	JEQ  tile51
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile43
+	JEQ  tile52
 
-tile44:
+tile53:
 	MOVQ $0x00000000, DI
 
-points45:
+points54:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3399,7 +3534,7 @@ points45:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum46:
+sum55:
 	VMOVUPD     (R9), Y3
 	VMOVUPD     (R9)(SI*1), Y4
 	VMOVUPD     (R9)(SI*2), Y5
@@ -3410,28 +3545,38 @@ sum46:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum46
+	JCS         sum55
+	CMPB        add+144(FP), $0x00
+	JEQ         store56
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
-	VMOVUPD     Y2, (R8)(AX*2)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
+	VADDPD      (R8)(AX*2), Y2, Y2
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points45
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose40
-	JMP         tiled41
 
-tile43:
+store56:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	VMOVUPD Y2, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points54
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose49
+	JMP     tiled50
+
+tile52:
 	MOVQ $0x00000000, DI
 
-points47:
+points57:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   (SP), R8
@@ -3442,7 +3587,7 @@ points47:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum48:
+sum58:
 	VMOVUPD     (R9), Y2
 	VMOVUPD     (R9)(SI*1), Y3
 	VMOVUPD     (R8), Y15
@@ -3451,27 +3596,36 @@ sum48:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum48
+	JCS         sum58
+	CMPB        add+144(FP), $0x00
+	JEQ         store59
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, (R8)(AX*1)
+	VADDPD      (R8), Y0, Y0
+	VADDPD      (R8)(AX*1), Y1, Y1
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points47
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose40
-	JMP         tiled41
 
-tile42:
+store59:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points57
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose49
+	JMP     tiled50
+
+tile51:
 	MOVQ $0x00000000, DI
 
-points49:
+points60:
 	VXORPD X0, X0, X0
 	MOVQ   (SP), R8
 	MOVQ   8(SP), R9
@@ -3481,29 +3635,37 @@ points49:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum50:
+sum61:
 	VMOVUPD     (R9), Y1
 	VMOVUPD     (R8), Y15
 	VFMADD231PD Y1, Y15, Y0
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum50
+	JCS         sum61
+	CMPB        add+144(FP), $0x00
+	JEQ         store62
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Y0, (R8)
+	VADDPD      (R8), Y0, Y0
 	ADDQ        DX, R8
-	ADDQ        $0x00000020, DI
-	CMPQ        DI, CX
-	JLT         points49
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose40
 
-tiled41:
+store62:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Y0, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, CX
+	JLT     points60
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose49
+
+tiled50:
 	IMUL3Q $0x00000001, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000001, DX, DI

@@ -11,7 +11,7 @@ func mulAVX512(c Matrix, a []float64, rowStep int, depthStep int, b Matrix, mode
 func dotsAVX512(c Matrix, a Matrix, b Matrix)
 
 //go:noescape
-func outerAVX512(dst Matrix, a Matrix, b Matrix)
+func outerAVX512(dst Matrix, a Matrix, b Matrix, add bool)
 
 //go:noescape
 func transposeAVX512(dst Matrix, a Matrix)

@@ -3048,9 +3048,9 @@ tiled2:
 	VZEROUPPER
 	RET
 
-// func outerAVX512(dst Matrix, a Matrix, b Matrix)
+// func outerAVX512(dst Matrix, a Matrix, b Matrix, add bool)
 // Requires: AVX, AVX512F
-TEXT ·outerAVX512(SB), NOSPLIT, $48-144
+TEXT ·outerAVX512(SB), NOSPLIT, $48-145
 	MOVQ  dst_Stride+16(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  dst_Cols+8(FP), CX
@@ -3150,39 +3150,61 @@ sum13:
 	ADDQ        CX, R10
 	CMPQ        R8, R11
 	JCS         sum13
+	CMPB        add+144(FP), $0x00
+	JEQ         store14
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
-	VMOVUPD     Z2, (R8)(AX*2)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
+	VADDPD      (R8)(AX*2), Z2, Z2
 	ADDQ        DX, R8
-	VMOVUPD     Z3, (R8)
-	VMOVUPD     Z4, (R8)(AX*1)
-	VMOVUPD     Z5, (R8)(AX*2)
+	VADDPD      (R8), Z3, Z3
+	VADDPD      (R8)(AX*1), Z4, Z4
+	VADDPD      (R8)(AX*2), Z5, Z5
 	ADDQ        DX, R8
-	VMOVUPD     Z6, (R8)
-	VMOVUPD     Z7, (R8)(AX*1)
-	VMOVUPD     Z8, (R8)(AX*2)
+	VADDPD      (R8), Z6, Z6
+	VADDPD      (R8)(AX*1), Z7, Z7
+	VADDPD      (R8)(AX*2), Z8, Z8
 	ADDQ        DX, R8
-	VMOVUPD     Z9, (R8)
-	VMOVUPD     Z10, (R8)(AX*1)
-	VMOVUPD     Z11, (R8)(AX*2)
+	VADDPD      (R8), Z9, Z9
+	VADDPD      (R8)(AX*1), Z10, Z10
+	VADDPD      (R8)(AX*2), Z11, Z11
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points12
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose7
-	JMP         tiled8
+
+store14:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	VMOVUPD Z2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z3, (R8)
+	VMOVUPD Z4, (R8)(AX*1)
+	VMOVUPD Z5, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, (R8)(AX*1)
+	VMOVUPD Z8, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z9, (R8)
+	VMOVUPD Z10, (R8)(AX*1)
+	VMOVUPD Z11, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points12
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose7
+	JMP     tiled8
 
 tile10:
 	MOVQ $0x00000000, DI
 
-points14:
+points15:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3202,7 +3224,7 @@ points14:
 	ADDQ   DI, R9
 	ADDQ   DI, R10
 
-sum15:
+sum16:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (R10)(SI*1), Z9
 	VMOVUPD     (R8), Z15
@@ -3221,36 +3243,54 @@ sum15:
 	ADDQ        CX, R9
 	ADDQ        CX, R10
 	CMPQ        R8, R11
-	JCS         sum15
+	JCS         sum16
+	CMPB        add+144(FP), $0x00
+	JEQ         store17
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
 	ADDQ        DX, R8
-	VMOVUPD     Z2, (R8)
-	VMOVUPD     Z3, (R8)(AX*1)
+	VADDPD      (R8), Z2, Z2
+	VADDPD      (R8)(AX*1), Z3, Z3
 	ADDQ        DX, R8
-	VMOVUPD     Z4, (R8)
-	VMOVUPD     Z5, (R8)(AX*1)
+	VADDPD      (R8), Z4, Z4
+	VADDPD      (R8)(AX*1), Z5, Z5
 	ADDQ        DX, R8
-	VMOVUPD     Z6, (R8)
-	VMOVUPD     Z7, (R8)(AX*1)
+	VADDPD      (R8), Z6, Z6
+	VADDPD      (R8)(AX*1), Z7, Z7
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points14
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose7
-	JMP         tiled8
+
+store17:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points15
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose7
+	JMP     tiled8
 
 tile9:
 	MOVQ $0x00000000, DI
 
-points16:
+points18:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3266,7 +3306,7 @@ points16:
 	ADDQ   DI, R9
 	ADDQ   DI, R10
 
-sum17:
+sum19:
 	VMOVUPD     (R10), Z4
 	VMOVUPD     (R8), Z15
 	VFMADD231PD Z4, Z15, Z0
@@ -3280,26 +3320,40 @@ sum17:
 	ADDQ        CX, R9
 	ADDQ        CX, R10
 	CMPQ        R8, R11
-	JCS         sum17
+	JCS         sum19
+	CMPB        add+144(FP), $0x00
+	JEQ         store20
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
+	VADDPD      (R8), Z0, Z0
 	ADDQ        DX, R8
-	VMOVUPD     Z1, (R8)
+	VADDPD      (R8), Z1, Z1
 	ADDQ        DX, R8
-	VMOVUPD     Z2, (R8)
+	VADDPD      (R8), Z2, Z2
 	ADDQ        DX, R8
-	VMOVUPD     Z3, (R8)
+	VADDPD      (R8), Z3, Z3
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points16
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose7
+
+store20:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z1, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z2, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z3, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points18
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose7
 
 tiled8:
 	IMUL3Q $0x00000004, BX, DI
@@ -3318,20 +3372,20 @@ tile5:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose18:
+choose21:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile22
+	JGT  tile25
 	CMPQ 32(SP), $0x00000003
-	JGT  tile21
+	JGT  tile24
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile20
+	JEQ  tile23
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile21
+	JEQ  tile24
 
-tile22:
+tile25:
 	MOVQ $0x00000000, DI
 
-points23:
+points26:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3349,7 +3403,7 @@ points23:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum24:
+sum27:
 	VMOVUPD     (R9), Z9
 	VMOVUPD     (R9)(SI*1), Z10
 	VMOVUPD     (R9)(SI*2), Z11
@@ -3368,36 +3422,54 @@ sum24:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum24
+	JCS         sum27
+	CMPB        add+144(FP), $0x00
+	JEQ         store28
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
-	VMOVUPD     Z2, (R8)(AX*2)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
+	VADDPD      (R8)(AX*2), Z2, Z2
 	ADDQ        DX, R8
-	VMOVUPD     Z3, (R8)
-	VMOVUPD     Z4, (R8)(AX*1)
-	VMOVUPD     Z5, (R8)(AX*2)
+	VADDPD      (R8), Z3, Z3
+	VADDPD      (R8)(AX*1), Z4, Z4
+	VADDPD      (R8)(AX*2), Z5, Z5
 	ADDQ        DX, R8
-	VMOVUPD     Z6, (R8)
-	VMOVUPD     Z7, (R8)(AX*1)
-	VMOVUPD     Z8, (R8)(AX*2)
+	VADDPD      (R8), Z6, Z6
+	VADDPD      (R8)(AX*1), Z7, Z7
+	VADDPD      (R8)(AX*2), Z8, Z8
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points23
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose18
-	JMP         tiled19
 
-tile21:
+store28:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	VMOVUPD Z2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z3, (R8)
+	VMOVUPD Z4, (R8)(AX*1)
+	VMOVUPD Z5, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, (R8)(AX*1)
+	VMOVUPD Z8, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points26
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose21
+	JMP     tiled22
+
+tile24:
 	MOVQ $0x00000000, DI
 
-points25:
+points29:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3412,7 +3484,7 @@ points25:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum26:
+sum30:
 	VMOVUPD     (R9), Z6
 	VMOVUPD     (R9)(SI*1), Z7
 	VMOVUPD     (R8), Z15
@@ -3427,33 +3499,48 @@ sum26:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum26
+	JCS         sum30
+	CMPB        add+144(FP), $0x00
+	JEQ         store31
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
 	ADDQ        DX, R8
-	VMOVUPD     Z2, (R8)
-	VMOVUPD     Z3, (R8)(AX*1)
+	VADDPD      (R8), Z2, Z2
+	VADDPD      (R8)(AX*1), Z3, Z3
 	ADDQ        DX, R8
-	VMOVUPD     Z4, (R8)
-	VMOVUPD     Z5, (R8)(AX*1)
+	VADDPD      (R8), Z4, Z4
+	VADDPD      (R8)(AX*1), Z5, Z5
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points25
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose18
-	JMP         tiled19
 
-tile20:
+store31:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points29
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose21
+	JMP     tiled22
+
+tile23:
 	MOVQ $0x00000000, DI
 
-points27:
+points32:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3465,7 +3552,7 @@ points27:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum28:
+sum33:
 	VMOVUPD     (R9), Z3
 	VMOVUPD     (R8), Z15
 	VFMADD231PD Z3, Z15, Z0
@@ -3476,26 +3563,38 @@ sum28:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum28
+	JCS         sum33
+	CMPB        add+144(FP), $0x00
+	JEQ         store34
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
+	VADDPD      (R8), Z0, Z0
 	ADDQ        DX, R8
-	VMOVUPD     Z1, (R8)
+	VADDPD      (R8), Z1, Z1
 	ADDQ        DX, R8
-	VMOVUPD     Z2, (R8)
+	VADDPD      (R8), Z2, Z2
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points27
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose18
 
-tiled19:
+store34:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z1, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z2, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points32
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose21
+
+tiled22:
 	IMUL3Q $0x00000003, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000003, DX, DI
@@ -3512,20 +3611,20 @@ tile4:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose29:
+choose35:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile33
+	JGT  tile39
 	CMPQ 32(SP), $0x00000003
-	JGT  tile32
+	JGT  tile38
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile31
+	JEQ  tile37
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile32
+	JEQ  tile38
 
-tile33:
+tile39:
 	MOVQ $0x00000000, DI
 
-points34:
+points40:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3540,7 +3639,7 @@ points34:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum35:
+sum41:
 	VMOVUPD     (R9), Z6
 	VMOVUPD     (R9)(SI*1), Z7
 	VMOVUPD     (R9)(SI*2), Z8
@@ -3555,32 +3654,46 @@ sum35:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum35
+	JCS         sum41
+	CMPB        add+144(FP), $0x00
+	JEQ         store42
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
-	VMOVUPD     Z2, (R8)(AX*2)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
+	VADDPD      (R8)(AX*2), Z2, Z2
 	ADDQ        DX, R8
-	VMOVUPD     Z3, (R8)
-	VMOVUPD     Z4, (R8)(AX*1)
-	VMOVUPD     Z5, (R8)(AX*2)
+	VADDPD      (R8), Z3, Z3
+	VADDPD      (R8)(AX*1), Z4, Z4
+	VADDPD      (R8)(AX*2), Z5, Z5
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points34
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose29
-	JMP         tiled30
 
-tile32:
+store42:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	VMOVUPD Z2, (R8)(AX*2)
+	ADDQ    DX, R8
+	VMOVUPD Z3, (R8)
+	VMOVUPD Z4, (R8)(AX*1)
+	VMOVUPD Z5, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points40
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose35
+	JMP     tiled36
+
+tile38:
 	MOVQ $0x00000000, DI
 
-points36:
+points43:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3593,7 +3706,7 @@ points36:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum37:
+sum44:
 	VMOVUPD     (R9), Z4
 	VMOVUPD     (R9)(SI*1), Z5
 	VMOVUPD     (R8), Z15
@@ -3605,30 +3718,42 @@ sum37:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum37
+	JCS         sum44
+	CMPB        add+144(FP), $0x00
+	JEQ         store45
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
 	ADDQ        DX, R8
-	VMOVUPD     Z2, (R8)
-	VMOVUPD     Z3, (R8)(AX*1)
+	VADDPD      (R8), Z2, Z2
+	VADDPD      (R8)(AX*1), Z3, Z3
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points36
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose29
-	JMP         tiled30
 
-tile31:
+store45:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	ADDQ    DX, R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points43
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose35
+	JMP     tiled36
+
+tile37:
 	MOVQ $0x00000000, DI
 
-points38:
+points46:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   (SP), R8
@@ -3639,7 +3764,7 @@ points38:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum39:
+sum47:
 	VMOVUPD     (R9), Z2
 	VMOVUPD     (R8), Z15
 	VFMADD231PD Z2, Z15, Z0
@@ -3648,24 +3773,34 @@ sum39:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum39
+	JCS         sum47
+	CMPB        add+144(FP), $0x00
+	JEQ         store48
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
+	VADDPD      (R8), Z0, Z0
 	ADDQ        DX, R8
-	VMOVUPD     Z1, (R8)
+	VADDPD      (R8), Z1, Z1
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points38
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose29
 
-tiled30:
+store48:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    DX, R8
+	VMOVUPD Z1, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points46
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose35
+
+tiled36:
 	IMUL3Q $0x00000002, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000002, DX, DI
@@ -3682,20 +3817,20 @@ tile3:
 	MOVQ 16(SP), DI
 	MOVQ DI, 24(SP)
 
-choose40:
+choose49:
 	CMPQ 32(SP), $0x00000004
-	JGT  tile44
+	JGT  tile53
 	CMPQ 32(SP), $0x00000003
-	JGT  tile43
+	JGT  tile52
 	CMPQ 32(SP), $0x00000001
-	JEQ  tile42
+	JEQ  tile51
 	CMPQ 32(SP), $0x00000002
-	JEQ  tile43
+	JEQ  tile52
 
-tile44:
+tile53:
 	MOVQ $0x00000000, DI
 
-points45:
+points54:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
@@ -3707,7 +3842,7 @@ points45:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum46:
+sum55:
 	VMOVUPD     (R9), Z3
 	VMOVUPD     (R9)(SI*1), Z4
 	VMOVUPD     (R9)(SI*2), Z5
@@ -3718,28 +3853,38 @@ sum46:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum46
+	JCS         sum55
+	CMPB        add+144(FP), $0x00
+	JEQ         store56
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
-	VMOVUPD     Z2, (R8)(AX*2)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
+	VADDPD      (R8)(AX*2), Z2, Z2
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points45
-	IMUL3Q      $0x00000003, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000003, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000003, 32(SP)
-	JNZ         choose40
-	JMP         tiled41
 
-tile43:
+store56:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	VMOVUPD Z2, (R8)(AX*2)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points54
+	IMUL3Q  $0x00000003, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000003, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000003, 32(SP)
+	JNZ     choose49
+	JMP     tiled50
+
+tile52:
 	MOVQ $0x00000000, DI
 
-points47:
+points57:
 	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
 	MOVQ   (SP), R8
@@ -3750,7 +3895,7 @@ points47:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum48:
+sum58:
 	VMOVUPD     (R9), Z2
 	VMOVUPD     (R9)(SI*1), Z3
 	VMOVUPD     (R8), Z15
@@ -3759,27 +3904,36 @@ sum48:
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum48
+	JCS         sum58
+	CMPB        add+144(FP), $0x00
+	JEQ         store59
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, (R8)(AX*1)
+	VADDPD      (R8), Z0, Z0
+	VADDPD      (R8)(AX*1), Z1, Z1
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points47
-	IMUL3Q      $0x00000002, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000002, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000002, 32(SP)
-	JNZ         choose40
-	JMP         tiled41
 
-tile42:
+store59:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, (R8)(AX*1)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points57
+	IMUL3Q  $0x00000002, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000002, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000002, 32(SP)
+	JNZ     choose49
+	JMP     tiled50
+
+tile51:
 	MOVQ $0x00000000, DI
 
-points49:
+points60:
 	VXORPD X0, X0, X0
 	MOVQ   (SP), R8
 	MOVQ   8(SP), R9
@@ -3789,29 +3943,37 @@ points49:
 	ADDQ   DI, R8
 	ADDQ   DI, R9
 
-sum50:
+sum61:
 	VMOVUPD     (R9), Z1
 	VMOVUPD     (R8), Z15
 	VFMADD231PD Z1, Z15, Z0
 	ADDQ        CX, R8
 	ADDQ        CX, R9
 	CMPQ        R8, R10
-	JCS         sum50
+	JCS         sum61
+	CMPB        add+144(FP), $0x00
+	JEQ         store62
 	MOVQ        24(SP), R8
 	ADDQ        DI, R8
-	VMOVUPD     Z0, (R8)
+	VADDPD      (R8), Z0, Z0
 	ADDQ        DX, R8
-	ADDQ        $0x00000040, DI
-	CMPQ        DI, CX
-	JLT         points49
-	IMUL3Q      $0x00000001, SI, DI
-	ADDQ        DI, 8(SP)
-	IMUL3Q      $0x00000001, AX, DI
-	ADDQ        DI, 24(SP)
-	SUBQ        $0x00000001, 32(SP)
-	JNZ         choose40
 
-tiled41:
+store62:
+	MOVQ    24(SP), R8
+	ADDQ    DI, R8
+	VMOVUPD Z0, (R8)
+	ADDQ    DX, R8
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, CX
+	JLT     points60
+	IMUL3Q  $0x00000001, SI, DI
+	ADDQ    DI, 8(SP)
+	IMUL3Q  $0x00000001, AX, DI
+	ADDQ    DI, 24(SP)
+	SUBQ    $0x00000001, 32(SP)
+	JNZ     choose49
+
+tiled50:
 	IMUL3Q $0x00000001, BX, DI
 	ADDQ   DI, (SP)
 	IMUL3Q $0x00000001, DX, DI

@@ -8,7 +8,7 @@ import (
 
 // choleskyBlock is the number of columns eliminated at a time. A block of
 // choleskyBlock×stripWidth stays in the first-level cache.
-const choleskyBlock = 48
+const choleskyBlock = 64
 
 // Cholesky writes into l the lower factor of a + diag(shift), and reports
 // whether that matrix is positive definite. It reads only the lower triangle

@@ -52,7 +52,7 @@ func TestCholeskyAndSolveAreBackwardStable(t *testing.T) {
 	three := team.New(3)
 	defer three.Close()
 	eachSet(t, func(t *testing.T, rng *rand.Rand) {
-		for _, n := range []int{0, 1, 2, 9, 47, 48, 49, 96, 131, 301} {
+		for _, n := range []int{0, 1, 2, 9, 63, 64, 65, 128, 131, 301} {
 			a, l, serial := nearlySingular(rng, n), randomMatrix(rng, n, n), NewMatrix(n, n)
 			shift := make([]float64, n)
 			Fill(shift, 2e-14)

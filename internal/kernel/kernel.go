@@ -21,8 +21,8 @@ type kernels struct {
 	mul func(c Matrix, a []float64, rowStep, depthStep int, b Matrix, mode float64)
 	// dots adds a·bᵀ to c; a.Cols is a multiple of Lanes.
 	dots func(c, a, b Matrix)
-	// outer is Outer where dst.Cols is a multiple of Lanes.
-	outer func(dst, a, b Matrix)
+	// outer is Outer, or adds that to dst; dst.Cols is a multiple of Lanes.
+	outer func(dst, a, b Matrix, add bool)
 	// transpose needs sides that are multiples of transposeTile.
 	transpose func(dst, a Matrix)
 

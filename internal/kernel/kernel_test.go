@@ -90,15 +90,18 @@ func TestHotCallsDoNotAllocate(t *testing.T) {
 	w, z, h := randomMatrix(rng, 8, 8), randomMatrix(rng, 8, jet.Cols()), NewMatrix(8, jet.Cols())
 	dz, jacobian, l := clone(h), NewMatrix(64, 8), NewMatrix(8, 8)
 	tanh, sin := NewActivator(0, jet), NewActivator(1, jet)
-	// The count is rounded down, which forgives a pool that drops an item now and then.
 	if n := testing.AllocsPerRun(100, func() {
 		Mul(h, w, z, false)
 		MulTB(l, h, z, false)
 		Outer(jacobian, h, z)
 		tanh.Forward(h, z, nil)
 		sin.Backward(dz, h, z, h)
-	}) + testing.AllocsPerRun(100, func() { Gram(nil, l, z, false) }); n > 1 {
+	}); n > 0 {
 		t.Errorf("%v allocations a run", n)
+	}
+	// Under the race detector a pool drops a quarter of its items.
+	if n := testing.AllocsPerRun(400, func() { Gram(nil, l, z, false) }); n > 1 {
+		t.Errorf("Gram: %v allocations a run", n)
 	}
 }
 

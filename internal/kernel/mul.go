@@ -9,6 +9,8 @@ const (
 	dotsDepth = 512
 	// dotsRows rows of that depth stay in the second-level cache.
 	dotsRows = 64
+	// outerSegments is the number of segments that repay one more pass over the result.
+	outerSegments = 14
 )
 
 // Mul sets c = a·b, or adds the product to c.
@@ -78,8 +80,14 @@ func Outer(dst, a, b Matrix) {
 	}
 	require(a.Cols%dst.Cols == 0)
 	if dst.Cols%Lanes != 0 {
-		outerGo(dst, a, b)
+		outerGo(dst, a, b, false)
 		return
 	}
-	active.outer(dst, a, b)
+	segments := a.Cols / dst.Cols
+	passes := ceilDiv(segments, max(outerSegments, dotsDepth/dst.Cols))
+	depth := ceilDiv(segments, passes) * dst.Cols
+	for k := 0; k < a.Cols; k += depth {
+		n := min(depth, a.Cols-k)
+		active.outer(dst, a.View(0, k, a.Rows, n), b.View(0, k, b.Rows, n), k > 0)
+	}
 }

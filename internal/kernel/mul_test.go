@@ -52,11 +52,11 @@ func TestOuterMatchesNaiveLoops(t *testing.T) {
 	eachSet(t, func(t *testing.T, rng *rand.Rand) {
 		for shape := range 100 {
 			for _, n := range []int{3, 8, 40} {
-				segments := rng.IntN(6)
+				segments := []int{0, 1, 2, 5, 70}[rng.IntN(5)]
 				a, b := randomMatrix(rng, shape/10, n*segments), randomMatrix(rng, shape%10, n*segments)
 				dst := randomMatrix(rng, a.Rows*b.Rows, n)
 				Outer(dst, a, b)
-				checkMatrix(t, "Outer", dst, 1e-14, func(row, p int) (sum float64) {
+				checkMatrix(t, "Outer", dst, 1e-13, func(row, p int) (sum float64) {
 					for s := range segments {
 						sum += a.Row(row / b.Rows)[s*n+p] * b.Row(row % b.Rows)[s*n+p]
 					}

@@ -84,13 +84,15 @@ func dotsTile(a0, a1, b []float64, stride int) [2][4]float64 {
 	return [2][4]float64{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
 }
 
-func outerGo(dst, a, b Matrix) {
+func outerGo(dst, a, b Matrix, add bool) {
 	n := dst.Cols
+	if !add {
+		dst.zero()
+	}
 	for i := range a.Rows {
 		for j := range b.Rows {
 			out, x, y := dst.Row(i*b.Rows+j), a.Row(i), b.Row(j)
-			productGo(out, x, y)
-			for s := n; s < a.Cols; s += n {
+			for s := 0; s < a.Cols; s += n {
 				addProductGo(out, x[s:s+n], y[s:s+n])
 			}
 		}

@@ -97,7 +97,7 @@ func (g *generator) sumLanes(r, spare int) {
 }
 
 func (g *generator) outer() {
-	g.function("outer", "(dst, a, b Matrix)", func() {
+	g.function("outer", "(dst, a, b Matrix, add bool)", func() {
 		stride, segment := g.bytes(g.arg("dst.Stride")), g.bytes(g.arg("dst.Cols"))
 		aStep := g.word(g.arg("b.Rows"))
 		g.IMULQ(stride, aStep)
@@ -105,14 +105,22 @@ func (g *generator) outer() {
 			offset, loop := g.word(imm(0)), g.label("points")
 			g.place(loop)
 			g.pairSums(p, offset, segment)
-			dst := g.word(out)
-			g.ADDQ(offset, dst)
-			for i := range p.aRows {
-				for j := range p.bRows {
-					g.VMOVUPD(g.v(i*p.bRows+j), rowAt(dst, stride, j))
+			eachSum := func(do func(sum reg.Register, m operand.Mem)) {
+				dst := g.word(out)
+				g.ADDQ(offset, dst)
+				for i := range p.aRows {
+					for j := range p.bRows {
+						do(g.v(i*p.bRows+j), rowAt(dst, stride, j))
+					}
+					g.ADDQ(aStep, dst)
 				}
-				g.ADDQ(aStep, dst)
 			}
+			store := g.label("store")
+			g.CMPB(g.arg("add"), operand.U8(0))
+			g.JEQ(store)
+			eachSum(func(sum reg.Register, m operand.Mem) { g.VADDPD(m, sum, sum) })
+			g.place(store)
+			eachSum(func(sum reg.Register, m operand.Mem) { g.VMOVUPD(sum, m) })
 			g.ADDQ(imm(g.lanes*elementBytes), offset)
 			g.CMPQ(offset, segment)
 			g.JLT(loop)
