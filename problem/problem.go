@@ -55,6 +55,9 @@ type Problem struct {
 	Scales Scales
 	// Fit is nil without [fit]. Formulas hold the fitted constants as numbers.
 	Fit *Fit
+
+	statement *statement
+	flows     []flow // by boundary
 }
 
 // Source is all that is needed to rebuild a problem with no other file.
@@ -72,6 +75,8 @@ type Axis struct {
 	Var       Expr
 	Low, High float64
 	Periodic  bool
+	// Rough marks a periodic axis across whose seam the start or its slope jumps.
+	Rough bool
 	// Log marks a positive parameter whose range spans a decade or more.
 	Log bool
 }

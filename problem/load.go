@@ -1,0 +1,96 @@
+package problem
+
+import (
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"pinn/internal/config"
+	"pinn/internal/input"
+)
+
+// maxDataBytes limits a file of measurements or a table(), which every checkpoint holds.
+const maxDataBytes = 64 << 20
+
+// Load reads and checks a problem file. Each of sets is KEY=VALUE and overrides the file.
+func Load(path string, sets ...string) (*Problem, error) {
+	doc, err := config.Load(path, sets)
+	if err != nil {
+		return nil, err
+	}
+	return open(doc, Source{Name: path, Sets: sets}, beside(filepath.Dir(path)))
+}
+
+// Parse is [Load] for the text of a file. Paths in it are relative to the working directory.
+func Parse(text string, sets ...string) (*Problem, error) {
+	const name = "problem.toml"
+	doc, err := config.Parse(name, []byte(text), sets)
+	if err != nil {
+		return nil, err
+	}
+	return open(doc, Source{Name: name, Sets: sets}, beside("."))
+}
+
+// Restore rebuilds a problem without reading any file.
+func Restore(s Source) (*Problem, error) {
+	doc, err := config.Parse(s.Name, []byte(s.Text), s.Sets)
+	if err != nil {
+		return nil, err
+	}
+	return open(doc, s, func(path string) ([]byte, error) {
+		data, ok := s.Files[path]
+		if !ok {
+			return nil, input.Errorf("%s was not stored with the problem; train again from the problem file", path)
+		}
+		return data, nil
+	})
+}
+
+// With returns the same problem with other values for some or all of the fitted constants.
+func (p *Problem) With(values map[string]float64) (*Problem, error) {
+	source := p.Source
+	source.Values = map[string]float64{}
+	maps.Copy(source.Values, p.Source.Values)
+	maps.Copy(source.Values, values)
+	return build(p.statement, source)
+}
+
+// fileReader returns the contents of a path written in the problem file.
+type fileReader func(path string) ([]byte, error)
+
+func beside(dir string) fileReader {
+	return func(path string) ([]byte, error) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		return config.ReadFile(path, maxDataBytes)
+	}
+}
+
+func open(doc *config.Document, source Source, read fileReader) (*Problem, error) {
+	files := map[string][]byte{}
+	s, err := readStatement(doc, func(path string) (data []byte, err error) {
+		if files[path] == nil {
+			files[path], err = read(path)
+		}
+		return files[path], err
+	})
+	if err != nil {
+		return nil, err
+	}
+	source.Text, source.Sets, source.Files = doc.Text(), slices.Clone(source.Sets), files
+	return build(s, source)
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// inOrder runs steps until one fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
