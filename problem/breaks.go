@@ -13,8 +13,11 @@ const (
 	// rootWork limits the evaluations spent on the times at which formulas switch. Each
 	// takes about fifty, unless its level is linear in t.
 	rootWork = 2_000_000
-	// probeWork is the part of that for one level's intervals whose ends have the same sign.
-	probeWork = 20_000
+	// plainLevel is the number of operations up to which an evaluation counts as one.
+	plainLevel = 16
+	// Intervals whose ends have the same sign may hide a pulse, or be interval arithmetic's
+	// false alarm. Each cell halves probeWork of them, and probesPerRoot more for each root found.
+	probeWork, probesPerRoot = 2000, 64
 	// timeCells is the first division of the span.
 	timeCells = 16
 	// sameTime is the gap, relative to the span, within which two switches are one.
@@ -23,6 +26,8 @@ const (
 	wideGap = 100 * sameTime
 	// jumpSamples is how many samples look for a jump, beside the sources' peaks.
 	jumpSamples = 32
+
+	ulp = 0x1p-52
 )
 
 // findBreaks finds the times at which the equation or a condition switches.
@@ -49,7 +54,6 @@ func (b *builder) findBreaks() error {
 
 // gap returns a share of the span, but no less than float64 resolves there.
 func (b *builder) gap(share float64) float64 {
-	const ulp = 0x1p-52
 	return share * max(b.Time.width(), 4*ulp/sameTime*max(-b.Time.Low, b.Time.High))
 }
 
@@ -69,7 +73,7 @@ func (b *builder) addBreaks(f *rootFinder, key string, e Expr, at points) error 
 		return nil
 	}
 	var suspects []float64
-	for _, s := range e.Switches() {
+	for _, s := range b.kinds.switches(e) {
 		if b.kinds.of(s.Level)&^onStep != onTime {
 			continue
 		}
@@ -149,7 +153,7 @@ func (f *rootFinder) switchTimes(s formula.Switch) (times []float64) {
 
 // roots halves the span wherever the sign changes, or interval arithmetic says that it may.
 func (f *rootFinder) roots(level Expr) (roots []float64) {
-	m, cost := compile([]Expr{f.span.Var}, []Expr{level}), 1+level.Size()/timeCells
+	m, cost := compile([]Expr{f.span.Var}, []Expr{level}), 1+level.Size()/plainLevel
 	in, out, lower, upper := singles(1), singles(1), []float64{0}, []float64{0}
 	sign := func(t float64) int {
 		in[0][0] = t
@@ -157,11 +161,11 @@ func (f *rootFinder) roots(level Expr) (roots []float64) {
 		f.work += cost
 		return cmp.Compare(out[0][0], 0)
 	}
-	wasted := 0
+	wasted, before := 0, 0 // in the current cell, and the roots before it
 	var visit func(a, b float64, atA, atB int)
 	visit = func(a, b float64, atA, atB int) {
 		middle := a/2 + b/2
-		if middle <= a || middle >= b || b-a < 0x1p-52*f.span.width() {
+		if middle <= a || middle >= b || b-a < ulp*f.span.width() {
 			if atA != atB {
 				roots = append(roots, shortest(a, b))
 			}
@@ -172,7 +176,7 @@ func (f *rootFinder) roots(level Expr) (roots []float64) {
 			if lower[0] >= 0 && atA > 0 || upper[0] <= 0 && atA < 0 || lower[0] == upper[0] || b-a < sameTime*f.span.width() {
 				return
 			}
-			if wasted++; wasted > probeWork+timeCells*len(roots) {
+			if wasted++; wasted > probeWork+probesPerRoot*(len(roots)-before) {
 				return
 			}
 		}
@@ -183,7 +187,7 @@ func (f *rootFinder) roots(level Expr) (roots []float64) {
 	}
 	for cell := range timeCells {
 		a, b := f.span.Low+f.span.width()*float64(cell)/timeCells, f.span.Low+f.span.width()*float64(cell+1)/timeCells
-		wasted = 0
+		wasted, before = 0, len(roots)
 		visit(a, b, sign(a), sign(b))
 	}
 	return roots

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pinn/internal/formula"
+	"pinn/sampler"
 )
 
 // builder turns a statement and values for its fitted constants into a checked Problem.
@@ -33,7 +34,8 @@ type builder struct {
 	peaks []points
 }
 
-func build(s *statement, source Source) (*Problem, error) {
+// build reuses domain if there is one, since it remembers its surfaces and no fitted constant changes it.
+func build(s *statement, source Source, domain *sampler.Domain) (*Problem, error) {
 	fit, err := s.fit.valued(source.Values)
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func build(s *statement, source Source) (*Problem, error) {
 	p := &Problem{
 		Source: source, Document: s.doc, Unknown: s.unknown, Fit: fit, statement: s,
 		Space: slices.Clone(s.space), Parameters: s.parameters, Time: s.time, Backward: s.startKey == finalKey,
-		U: s.u, Gradient: s.gradient,
+		U: s.u, Gradient: s.gradient, Domain: domain,
 	}
 	b := &builder{Problem: p, statement: s, kinds: maps.Clone(s.kinds), inputs: p.Inputs(), position: map[Expr]int{}, given: p.fittedValues()}
 	for i, a := range b.inputs {
@@ -53,7 +55,7 @@ func build(s *statement, source Source) (*Problem, error) {
 		b.given[s.rate] = formula.Neg(s.rate)
 	}
 	err = inOrder(
-		b.makeDomain, b.makeStart, b.makeBoundaries, b.makeRate, b.checkConditions, b.checkDiffusion, b.makeScales,
+		b.makeDomain, b.sampleInside, b.makeStart, b.makeBoundaries, b.makeRate, b.checkConditions, b.checkDiffusion, b.makeScales,
 		b.findRoughEdges, b.findKinks, b.findInterfaces, b.findBreaks, b.makeExact)
 	if err != nil {
 		return nil, err
@@ -112,6 +114,23 @@ func without(e Expr, vars ...Expr) Expr {
 }
 
 // solveFor returns the v that makes e zero, where e is affine in v.
-func solveFor(e, v Expr) Expr { return formula.Div(formula.Neg(without(e, v)), e.Diff(v)) }
+func solveFor(e, v Expr) Expr {
+	rest, coefficient := without(e, v), e.Diff(v)
+	if c, _ := coefficient.Number(); c < 0 {
+		return formula.Div(rest, formula.Num(-c))
+	}
+	return formula.Div(negated(rest), coefficient)
+}
+
+// negated is −e with the sign taken into a sum, as a person would write it.
+func negated(e Expr) Expr {
+	switch args := e.Args(); e.Op() {
+	case "+":
+		return formula.Sub(negated(args[0]), args[1])
+	case "-":
+		return formula.Add(negated(args[0]), args[1])
+	}
+	return formula.Neg(e)
+}
 
 func abs(e Expr) Expr { return formula.Call("abs", e) }

@@ -65,7 +65,6 @@ func (r *reader) readConditions() error {
 }
 
 func (r *reader) unknownBoundary(v config.Value, name string) error {
-	const listed = 9
 	known := []string{everywhere}
 	for _, c := range r.cuts {
 		known = append(known, c.name)

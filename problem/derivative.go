@@ -117,7 +117,7 @@ func (r *reader) Partial(e Expr, axis int) (Expr, error) {
 		v := r.variable(fmt.Sprintf("div[%d]", len(r.fluxes)), onDivergence)
 		r.fluxes[v], r.expanded[v] = term, d
 		return v, nil
-	case len(r.jumpLevels(term.of)) > 0:
+	case len(r.steps(term.of)) > 0:
 		return Expr{}, fmt.Errorf("grad() and lap() cannot differentiate across a jump; for layers of different materials write div(k*grad(%s))", r.unknown)
 	}
 	return d, nil

@@ -25,7 +25,7 @@ func (p *Problem) Describe(w io.Writer) {
 	line := func(label, format string, args ...any) {
 		_, _ = fmt.Fprintf(w, "%-11s %s\n", label, fmt.Sprintf(format, args...))
 	}
-	line("equation", "%s = %s", s.rate, p.shortSolved(s.equation.Substitute(values)))
+	line("equation", "%s = %s", s.rate, p.short(solveFor(s.equation.Substitute(values), s.rate)))
 	line("domain", "%s; %s", p.describeSpace(), describeAxis(p.Time))
 	for _, c := range s.cuts {
 		line("cut", "%s: the domain is where %s < 0", c.name, p.short(c.level))
@@ -52,7 +52,7 @@ func (p *Problem) Describe(w io.Writer) {
 			p.describeLevel(face.Level), p.Unknown, list(face.Flux, p.short))
 	}
 	if len(p.Breaks) > 0 {
-		line("switches", "at t = %s; %d of them are jumps", list(p.Breaks, func(t float64) string { return fmt.Sprintf("%.6g", p.Clock(t)) }), len(p.Jumps))
+		line("switches", "at t = %s; jumps among them: %d", list(p.Breaks, func(t float64) string { return fmt.Sprintf("%.6g", p.Clock(t)) }), len(p.Jumps))
 	}
 	if p.Fit != nil {
 		line("fit", "%s; %d measurements, %d rows skipped", list(p.Fit.Constants, describeFitted), len(p.Fit.Values), p.Fit.Skipped)
@@ -105,10 +105,6 @@ func (p *Problem) short(e Expr) string {
 		return string(text[:longestFormula]) + "…"
 	}
 	return string(text)
-}
-
-func (p *Problem) shortSolved(equation Expr) string {
-	return p.short(solveFor(equation, p.statement.rate))
 }
 
 func describeAxis(a Axis) string {

@@ -1,11 +1,16 @@
 package problem
 
 import (
+	"strings"
+
 	"pinn/internal/formula"
 	"pinn/sampler"
 )
 
 func (b *builder) makeDomain() (err error) {
+	if b.Domain != nil {
+		return nil
+	}
 	var box sampler.Region
 	for _, a := range b.fixedAxes() {
 		box.Low, box.High = append(box.Low, a.Low), append(box.High, a.High)
@@ -15,14 +20,18 @@ func (b *builder) makeDomain() (err error) {
 		box.Cuts = append(box.Cuts, c.level)
 	}
 	if b.Domain, err = sampler.New(box); err != nil {
-		return b.doc.Errorf("domain.where", "%w", err)
+		return b.doc.Errorf("domain.where", "the domain is empty: %s", strings.TrimPrefix(err.Error(), "domain.where: "))
 	}
+	return nil
+}
+
+func (b *builder) sampleInside() error {
 	b.inside.points = b.inTime(b.Domain.Interior(evenly, insideSamples, nil))
 	for _, a := range b.inputs {
 		b.inside.low = append(b.inside.low, a.Low+insetLow*a.width())
 		b.inside.high = append(b.inside.high, a.High-insetHigh*a.width())
 	}
-	for _, level := range box.Cuts {
+	for _, level := range b.Domain.Cuts {
 		b.cutMargins = append(b.cutMargins, formula.Add(level, formula.Num(insetLow*largest(b.inside.eval(level)))))
 	}
 	for _, a := range b.Space {

@@ -1,6 +1,11 @@
 package problem
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"pinn/internal/formula"
+)
 
 // kind is a set of the things that a formula can depend on.
 type kind uint16
@@ -26,6 +31,8 @@ const (
 
 var stepOps = []string{"<", "<=", ">", ">=", "==", "!=", "sign", "floor", "mod", "slope"}
 
+func isStep(e Expr) bool { return slices.Contains(stepOps, e.Op()) }
+
 // kinds holds the kind of each variable, and remembers those of the formulas asked about,
 // so that questions about many formulas with a common part stay cheap.
 type kinds map[Expr]kind
@@ -35,7 +42,7 @@ func (k kinds) of(e Expr) kind {
 	if ok {
 		return found
 	}
-	if slices.Contains(stepOps, e.Op()) {
+	if isStep(e) {
 		found = onStep
 	}
 	for _, a := range e.Args() {
@@ -108,4 +115,28 @@ func (k kinds) keepsAffine(e Expr, some kind) bool {
 		return !k.uses(args[0], some)
 	}
 	return false
+}
+
+// switches lists where e is not smooth. It leaves out a kink that only a test can see,
+// such as x = a in abs(x − a) < b.
+func (k kinds) switches(e Expr) []formula.Switch {
+	hidden, shown := map[Expr]Expr{}, map[Expr]Expr{}
+	k.descend(e, onStep, func(part Expr) bool {
+		if !isStep(part) || part.Op() == "mod" { // mod follows its argument between jumps
+			return true
+		}
+		v := formula.Var(fmt.Sprintf("step[%d]", len(hidden)))
+		hidden[part], shown[v] = v, part
+		return false
+	})
+	if len(hidden) == 0 {
+		return e.Switches()
+	}
+	list := slices.DeleteFunc(e.Switches(), func(s formula.Switch) bool { return !s.Jump })
+	for _, s := range e.Substitute(hidden).Switches() {
+		if s.Level = s.Level.Substitute(shown); !s.Jump {
+			list = append(list, s)
+		}
+	}
+	return list
 }

@@ -53,7 +53,7 @@ func (p *Problem) With(values map[string]float64) (*Problem, error) {
 	source.Values = map[string]float64{}
 	maps.Copy(source.Values, p.Source.Values)
 	maps.Copy(source.Values, values)
-	return build(p.statement, source)
+	return build(p.statement, source, p.Domain)
 }
 
 // fileReader returns the contents of a path written in the problem file.
@@ -80,7 +80,7 @@ func open(doc *config.Document, source Source, read fileReader) (*Problem, error
 		return nil, err
 	}
 	source.Text, source.Sets, source.Files = doc.Text(), slices.Clone(source.Sets), files
-	return build(s, source)
+	return build(s, source, nil)
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

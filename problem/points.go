@@ -150,7 +150,6 @@ func (b *builder) inTime(drawn sampler.Points) points {
 
 // place names point i by those variables of e that a user knows, in the user's time.
 func (b *builder) place(at points, i int, e Expr) string {
-	const listed = 5
 	var parts []string
 	for _, v := range b.kinds.vars(e, onInputs|onValue) {
 		x := at.value(v, i)

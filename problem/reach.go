@@ -153,11 +153,11 @@ func (b *builder) solveSurface(p patch, depth float64) []float64 {
 	for range newtonSteps {
 		c, moving := eval(), false
 		for i := range u {
-			// Magnitudes keep a condition that feeds back from cancelling its own resistance.
-			change := -c[0][i] / math.Copysign(math.Abs(c[1][i])+math.Abs(c[2][i])/depth, cmp.Or(c[2][i], c[1][i]))
+			// A condition that feeds back may have no solution, so it takes one step, with magnitudes.
 			if c[1][i]*c[2][i] < 0 && slope[i] != 0 {
 				continue
 			}
+			change := -c[0][i] / math.Copysign(math.Abs(c[1][i])+math.Abs(c[2][i])/depth, cmp.Or(c[2][i], c[1][i]))
 			u[i], slope[i] = u[i]+change, slope[i]+change/depth
 			moving = moving || math.Abs(change) > newtonTolerance*math.Abs(slope[i]*depth)
 		}

@@ -11,7 +11,7 @@ import (
 var agreements = []struct {
 	step      float64 // relative to each range
 	tolerance float64 // relative to the amplitude
-}{{0, 1e-9}, {1e-10, 1e-6}}
+}{{0, 1e-9}, {1e-13, 2e-7}}
 
 func (b *builder) findRoughEdges() error {
 	for _, p := range b.patches {

@@ -13,7 +13,7 @@ import (
 
 const (
 	outsideSums = -1
-	// maxWork limits the characters and operations of all formulas together, written out.
+	// maxWork limits the operations of all formulas together, written out.
 	maxWork = 1_000_000
 )
 
@@ -22,6 +22,7 @@ type scope struct {
 	*reader
 	index   int  // the term of the sum() that this formula, a constant, is used in
 	indexed bool // whether that made a difference
+	summed  bool // whether it has a sum() or prod()
 }
 
 // constantUse is a constant in one term of a sum(), or outsideSums if it is the same in all.
@@ -53,12 +54,21 @@ func (r *reader) parse(v config.Value, s *scope, parse parser) (Expr, error) {
 	}
 	e, err := parse(text, s)
 	if err == nil {
-		err = r.charge(len(text) + e.Size())
+		err = r.charge(s.cost(text) + e.Size())
 	}
 	if _, placed := errors.AsType[placedError](err); err != nil && !placed {
 		err = placedError{v.Errorf("%w", err)}
 	}
 	return e, err
+}
+
+// cost estimates the operations in text, which a sum() repeats for each coordinate.
+func (s *scope) cost(text string) int {
+	const charactersPerOperation = 8
+	if s.summed {
+		return len(text) * len(s.space) / charactersPerOperation
+	}
+	return len(text) / charactersPerOperation
 }
 
 func (r *reader) charge(work int) error {
@@ -179,11 +189,12 @@ func (r *reader) axis(name string, index int) (int, error) {
 func (r *reader) Names() []string { return r.names }
 func (r *reader) Dimension() int  { return len(r.space) }
 
-func (r *reader) Terms() int {
-	if r.family == "" {
+func (s *scope) Terms() int {
+	if s.family == "" {
 		return 0
 	}
-	return len(r.space)
+	s.summed = true
+	return len(s.space)
 }
 
 func (r *reader) Table(path string) (x, y []float64, err error) {

@@ -130,11 +130,11 @@ func (r *reader) readEquation() error {
 // checkJumpsInDiv refuses the jumps of a flux that no fixed interface can describe.
 func (r *reader) checkJumpsInDiv(equation config.Value) error {
 	for _, term := range r.kinds.vars(r.divided, onDivergence) {
-		for _, level := range r.jumpLevels(r.fluxes[term].of) {
+		for _, step := range r.steps(r.fluxes[term].of) {
 			switch {
-			case r.kinds.uses(level, onSolution):
+			case r.kinds.uses(step, onSolution):
 				return equation.Errorf("a jump inside div() that depends on %s is not supported; smooth it with tanh, or write a kink with min or max", r.unknown)
-			case r.kinds.uses(level, onTime):
+			case r.kinds.uses(step, onTime):
 				return equation.Errorf("a jump inside div() that moves in time is not supported; smooth it with tanh")
 			}
 		}
@@ -142,17 +142,18 @@ func (r *reader) checkJumpsInDiv(equation config.Value) error {
 	return nil
 }
 
-// jumpLevels lists the levels at which e jumps as one moves through space.
-func (r *reader) jumpLevels(e Expr) (levels []Expr) {
-	if !r.kinds.uses(e, onStep) {
-		return nil
-	}
-	for _, s := range e.Switches() {
-		if s.Jump && r.kinds.uses(s.Level, onSpace|onSolution) {
-			levels = append(levels, s.Level)
+// steps lists the outermost parts of e that jump as one moves through space.
+func (r *reader) steps(e Expr) (steps []Expr) {
+	r.kinds.descend(e, onStep, func(part Expr) bool {
+		if !isStep(part) {
+			return true
 		}
-	}
-	return levels
+		if r.kinds.uses(part, onSpace|onSolution) {
+			steps = append(steps, part)
+		}
+		return false
+	})
+	return steps
 }
 
 func (r *reader) readStart() (err error) {

@@ -19,7 +19,7 @@ const (
 )
 
 func (b *builder) findKinks() error {
-	b.Kinks = b.surfaces(append(b.Start.Switches(), b.tips()...))
+	b.Kinks = b.surfaces(append(b.kinds.switches(b.Start), b.tips()...))
 	return nil
 }
 
@@ -45,7 +45,7 @@ func (b *builder) tips() (rings []formula.Switch) {
 }
 
 func (b *builder) findInterfaces() error {
-	switches := b.solved.Switches()
+	switches := b.kinds.switches(b.solved)
 	for _, s := range switches {
 		if b.kinds.uses(s.Level, onSpace) && b.kinds.uses(s.Level, onTime) && !b.kinds.uses(s.Level, onSolution) && !slices.Contains(b.Moving, s.Level) {
 			b.Moving = append(b.Moving, s.Level)

@@ -1,0 +1,173 @@
+package problem
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"pinn/internal/input"
+)
+
+// refusals pairs overrides of the rod, joined by " ; ", with a part of the message.
+var refusals = [][2]string{
+	{"problem.equaton=1", `did you mean "equation"`},
+	{"trainn.seed=1", `did you mean "train"`},
+	{"constants=1", "expected a table"},
+	{"constants.alpha=1 ; " + equation + "u_t = alpa*u_xx", `--set problem.equation: unknown name "alpa"; did you mean "alpha"?`},
+	{equation + `["u_t = u_xx", "v_t = v_xx"]`, "systems"},
+	{equation + "u_t = u_xx, v_t = v_xx", "systems"},
+	{equation + "u_t = v_xx", "systems"},
+	{"problem.unknown=u, v", "systems"},
+	{"problem.unknown=t", "already used"},
+	{equation + "u_tt = u_xx", "u_tt is not supported"},
+	{equation + "u_t = u_xt + u_xx", "u_xt is not supported"},
+	{equation + "u_t = u_xxx", "third"},
+	{equation + "u_t = -lap(lap(u))", "third"},
+	{equation + "0 = u_xx", "there is no u_t"},
+	{equation + "u_t^2 = u_xx", "not linear in u_t"},
+	{equation + "u_t = u_xx + u_n", "on a boundary only"},
+	{equation + "u_t = -u_xx", "ill-posed"},
+	{equation + "u_t = (x - 1e-4)*u_xx", "ill-posed"},
+	{equation + "u_t = (0.5 - u)*u_xx", "ill-posed"},
+	{equation + "u_t = u_xx + 3*u_xy + u_yy ; " + square, "ill-posed: the mixed"},
+	{equation + "u_t = u_xx + 1e-3*u_xy ; " + square, "ill-posed: the mixed"},
+	{equation + "(x - 0.5)*u_t = (x - 0.5)*u_xx", "ill-posed: the coefficient of u_t"},
+	{equation + "(x - 0.3)^2*u_t = u_xx", "ill-posed: the coefficient of u_t"},
+	{equation + "(x > 0.5)*u_t = u_xx", "ill-posed: the coefficient of u_t"},
+	{equation + "u_t = u_x", "no diffusion"},
+	{equation + "u_t = (x > 2)*u_xx", "no diffusion"},
+	{equation + "u_t = u_xx + 1/(x - 0.5)", "not finite at x = 0.5"},
+	{equation + "u_t = u_xx/(x - 0.3)^2", "not finite at x = 0.3"},
+	{equation + "u_t = u_xx + tan(2*t)", "not finite at t = 0.785398"},
+	{equation + "u_t = u_xx + log(u - 0.5)", "not finite"},
+	{equation + "u_t = div(where(x < t, 1, 2)*grad(u))", "moves in time"},
+	{equation + "u_t = div(where(u < 0.5, 1, 2)*grad(u))", "depends on u"},
+	{equation + "u_t = lap(where(x < 0.5, 1, 2)*u)", "across a jump"},
+	{initial + "sqrt(x - 0.5)", "problem.initial: not finite"},
+	{initial + "sqrt(x - 1e-5)", "not finite"},
+	{initial + "1/((x - 0.3)^2 + (y - 0.7)^2) ; " + square, "not finite at x = 0.3, y = 0.7"},
+	{initial + "1/(x - y) ; " + square, "not finite"},
+	{initial + "sum(x) + 1/(x7 - 0.3) ; domain.dimension=50 ; " + equation + "u_t = lap(u)", "not finite at x7 = 0.3"},
+	{initial + "x/t", "not finite"},
+	{initial + "u", "cannot use u"},
+	{"problem.exact=1/(t - 0.5)", "problem.exact: not finite"},
+	{"problem.final=0", "ill-posed"},
+	{"constants.a=b ; constants.b=2*a", "a -> b -> a"},
+	{"constants.a=b ; constants.b=2*q", "--set constants.b: unknown name"},
+	{"constants.x=1", "already used by domain.x"},
+	{"constants.u_x=1", "is a derivative"},
+	{"domain.x=[1,0]", "empty"},
+	{"domain.x=[0,1,5]", "[low, high]"},
+	{"domain.n=[0,1]", "outward"},
+	{`domain.x=[0,"L"] ; parameters.L=[1,2]`, "cannot use L"},
+	{"domain.dimension=5000", "limits"},
+	{"domain.dimension=2", "inside sum() or prod() only"},
+	{"domain.where.a=x > 2", "empty"},
+	{"domain.where.a=x < 2", "cuts nothing"},
+	{"domain.where.a=x - 0.5", "inequality"},
+	{"domain.where.a=x < t", "moves in time"},
+	{"domain.where.a=x < p ; parameters.p=[0.5,0.6]", "cannot use p"},
+	{"domain.where.a=x < 0.5 ; boundary.x_max=u = 1", "applies to no boundary"},
+	{`boundary={x_min="u = 0"}`, "boundary.x_max: this boundary has no condition"},
+	{`boundary={x_min="u = 0"} ; domain.where.a=x < 0.5`, "boundary.a: this boundary has no condition"},
+	{"boundary.x=periodic ; boundary.x_min=u = 0", "two conditions"},
+	{"boundary.x_min=periodic", "only one face"},
+	{"boundary.xmin=u = 0", `did you mean "x_min"`},
+	{"boundary.all=0", "expected an equation"},
+	{"boundary.all=x = 0", "does not involve u"},
+	{"boundary.all=u_xx = 0", "u_xx is not supported"},
+	{"boundary.all=u_t = 0", "u_t is not supported"},
+	{"boundary.all=u_x = 0 ; " + square, "ill-posed: on y_min"},
+	{"boundary.x_min=u = 1/x", "boundary.x_min: not finite"},
+	{"boundary.x_min=u_n = 1/(t - 0.3)", "not finite at t = 0.3"},
+	{"boundary.x_min=u = floor(1e9*t)", "too often"},
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range refusals {
+		t.Run(c[0], func(t *testing.T) {
+			_, err := Parse(rod, strings.Split(c[0], " ; ")...)
+			refused(t, err, c[1])
+		})
+	}
+	_, err := Parse(strings.Replace(rod, "u_xx", "k*u_xx", 1))
+	refused(t, err, "problem.toml:2: problem.equation: unknown name")
+}
+
+var harmless = []string{
+	equation + "u_t = u_xx + 2*u_x/x",
+	equation + "x^2*u_t = div(x^2*grad(u))",
+	equation + "-u_t = -u_xx",
+	equation + "u_t = div(sqrt(u)*grad(u))",
+	equation + "u_t = div(abs(u_x)*grad(u))",
+	equation + "u_t = u_xx + where(x > 0.5, sqrt(x - 0.5) + 1/(x - 0.2), 0)",
+	equation + "u_t = div((1 + sqrt((x - 0.5)^2 + (y - 0.5)^2))*grad(u)) ; " + square,
+	equation + "u_t = log(u_xx) ; " + initial + "exp(x)",
+	initial + "sin(1000*(x - 0.5))/(x - 0.5)",
+	initial + "sqrt(x*(1 - x))",
+	initial + "log(x)",
+	initial + "1/((x - 0.5)^2 + (y - 0.5)^2) ; domain.where.hole=(x - 0.5)^2 + (y - 0.5)^2 > 0.01 ; " + square,
+	initial + "sqrt(1 - x^2 - y^2) ; domain.where.rim=x^2 + y^2 < 1 ; " + square,
+	"domain.where.notch=not (x > 0.5 and y > 0.5) ; " + square,
+	"boundary.x_max=u = 1/(x - 0.5)",
+	"boundary.all=u^3 = 8",
+	"boundary.x_min=where(y < 0.5, u, u_n) = 0 ; " + square,
+	"problem.exact=erfc(x/sqrt(4*t))",
+	"domain.t=[1.7e9,1.7001e9] ; boundary.all=u = (t > 1.70005e9)",
+}
+
+func TestHarmlessSingularitiesLoad(t *testing.T) {
+	for _, sets := range harmless {
+		if _, err := Parse(rod, strings.Split(sets, " ; ")...); err != nil {
+			t.Errorf("%s: %v", sets, err)
+		}
+	}
+}
+
+func TestExpansionIsLimited(t *testing.T) {
+	text := rod + "[constants]\nc0 = \"x\"\n"
+	for i := range maxConstants - 1 {
+		text += fmt.Sprintf("c%d = \"sin(c%d) + cos(c%[2]d)\"\n", i+1, i)
+	}
+	_, err := Parse(text)
+	refused(t, err, "limit")
+}
+
+func FuzzParse(f *testing.F) {
+	for _, c := range refusals[:len(refusals)-1] {
+		f.Add(rod, c[0])
+	}
+	for _, sets := range harmless {
+		f.Add(rod, sets)
+	}
+	f.Add(backward, equation+"u_t + u_xx = 0")
+	f.Fuzz(func(t *testing.T, text, sets string) {
+		if strings.Contains(text+sets, "table") || strings.Contains(strings.ToLower(text+sets), "data") {
+			t.Skip("the fuzzer must not choose files to read")
+		}
+		p, err := Parse(text, strings.Split(sets, " ; ")...)
+		if err != nil {
+			if !input.Is(err) {
+				t.Fatalf("not reported as bad input: %v", err)
+			}
+			return
+		}
+		if s := p.Scales; !finite(s.Offset) || !finite(s.Amplitude) || s.Amplitude <= 0 || !finite(s.Rate) || s.Rate <= 0 {
+			t.Fatalf("%+v", s)
+		}
+		p.Describe(io.Discard)
+		p.Fingerprint()
+	})
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for _, d := range []int{1, 10, 100, 1000} {
+		b.Run(fmt.Sprint(d), func(b *testing.B) {
+			for b.Loop() {
+				parse(b, rod, fmt.Sprint("domain.dimension=", d), "constants.g=exp(-t)*cos(sum(x)/100)",
+					equation+"u_t = lap(u) - sum(x*u_x) + g", initial+"g", "boundary.all=u = g")
+			}
+		})
+	}
+}
