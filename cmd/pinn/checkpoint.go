@@ -1,0 +1,58 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/sirupsen/logrus"
+	"github.com/urfave/cli/v2"
+
+	"pinn/internal/run"
+	"pinn/internal/view"
+	"pinn/problem"
+	"pinn/solution"
+)
+
+// viewFlags are the flags that eval and plot share, around a command's own.
+func viewFlags(own ...cli.Flag) []cli.Flag {
+	flags := append([]cli.Flag{&cli.StringFlag{Name: "checkpoint", Usage: "a run's folder, or its checkpoint, at `PATH`", TakesFile: true}}, own...)
+	return append(flags,
+		&cli.StringSliceFlag{Name: "times", Usage: "look at the times `T,T...`"},
+		&cli.StringSliceFlag{Name: "at", Usage: "fix a coordinate or a parameter, as `NAME=VALUE`"},
+		threadsFlag())
+}
+
+// openView loads --checkpoint and narrows it by --at and --times.
+func openView(c *cli.Context) (*view.View, *problem.Problem, error) {
+	if err := require(c, "checkpoint"); err != nil {
+		return nil, nil, err
+	}
+	times, err := list(c, "times", "0,0.5,1", parseFloat)
+	if err != nil {
+		return nil, nil, err
+	}
+	checkpoint, err := solution.Load(c.String("checkpoint"))
+	if err != nil {
+		return nil, nil, err
+	}
+	p := checkpoint.Problem
+	if low, high := checkpoint.Span(); low != p.Time.Low || high != p.Time.High {
+		logrus.Warnf("this run is unfinished and covers only t from %g to %g; pinn train --resume goes on with it", low, high)
+	}
+	v, err := view.New(checkpoint.Solution, view.Options{At: c.StringSlice("at"), Times: times, Threads: c.Int("threads")})
+	return v, p, err
+}
+
+// runFolder returns the folder that holds --checkpoint.
+func runFolder(c *cli.Context) string {
+	path := c.String("checkpoint")
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return path
+	}
+	return filepath.Dir(path)
+}
+
+// protect refuses outputs that would replace the run's files or a file that the command reads.
+func protect(c *cli.Context, p *problem.Problem, outputs ...string) error {
+	return run.Protect(outputs, p.Source, append(run.Files(runFolder(c)), c.String("checkpoint"), c.String("points"), c.String("compare"))...)
+}

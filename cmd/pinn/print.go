@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"pinn/train"
+)
+
+// absent stands in a table for a figure that there is none of.
+const absent = "-"
+
+func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }
+
+// sheet collects lines of cells, and prints them in aligned columns.
+type sheet struct{ text bytes.Buffer }
+
+// row adds a line. One with no cells ends the columns above it.
+func (s *sheet) row(cells ...string) { fmt.Fprintln(&s.text, strings.Join(cells, "\t")) }
+
+func (s *sheet) rowf(label, format string, args ...any) { s.row(label, fmt.Sprintf(format, args...)) }
+
+func (s *sheet) print() error {
+	const gap = 2
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, gap, ' ', 0)
+	if _, err := io.Copy(w, &s.text); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+// settings adds a line for each table of the settings, with the keys that a problem file has.
+func (s *sheet) settings(settings train.Settings) error {
+	text, err := json.Marshal(settings)
+	if err != nil {
+		return err
+	}
+	var tables map[string]map[string]json.RawMessage
+	if err := json.Unmarshal(text, &tables); err != nil {
+		return err
+	}
+	for _, table := range slices.Sorted(maps.Keys(tables)) {
+		var pairs []string
+		for _, key := range slices.Sorted(maps.Keys(tables[table])) {
+			pairs = append(pairs, key+"="+clip(strings.Trim(string(tables[table][key]), `"`), cellWidth))
+		}
+		s.row(table, strings.Join(pairs, " "))
+	}
+	return nil
+}
+
+// cellWidth is the most characters of a list or a tableau that a table shows.
+const cellWidth = 48
+
+// clip shortens text to at most n characters.
+func clip(text string, n int) string {
+	if letters := []rune(text); len(letters) > n {
+		return string(letters[:n-1]) + "…"
+	}
+	return text
+}
+
+// number formats a figure that may not be finite.
+func number[T ~float64](format string, v T) string {
+	if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
+		return absent
+	}
+	return fmt.Sprintf(format, float64(v))
+}
+
+// small formats an error or a loss.
+func small[T ~float64](v T) string { return number("%.2e", v) }

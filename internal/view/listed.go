@@ -1,0 +1,158 @@
+package view
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pinn/internal/export"
+	"pinn/internal/input"
+	"pinn/internal/table"
+	"pinn/solution"
+)
+
+// maxRepeated bounds the numbers held when points are repeated at several times: 2 GB.
+const maxRepeated = 250_000_000
+
+// Points reads a table with a column for each input that is not fixed.
+func (v *View) Points(path string) (Places, error) {
+	t, wanted, err := v.open(path)
+	if err != nil {
+		return Places{}, err
+	}
+	time := v.problem.Time.Name
+	if v.times == nil {
+		wanted = append(wanted, time)
+	} else if t.Has(time, append(names(v.axes), v.problem.Unknown)) {
+		return Places{}, input.Errorf("%s: has a column %s, and the command gives times too; keep one of them", path, time)
+	}
+	if len(wanted) == 0 {
+		return Places{}, input.Errorf("%s: --at and --times fix every input, so nothing is left to read; use --grid 1 instead", path)
+	}
+	read, err := t.Select(wanted, false)
+	if err != nil {
+		return Places{}, err
+	}
+	return v.listed(path, read)
+}
+
+// Compare reads another solver's result.
+func (v *View) Compare(path string) (Places, error) {
+	if v.times != nil {
+		return Places{}, input.Errorf("--compare takes its times from %s; leave out --times and --at %s", path, v.problem.Time.Name)
+	}
+	t, wanted, err := v.open(path)
+	if err != nil {
+		return Places{}, err
+	}
+	read, err := t.Long(wanted, v.problem.Time.Name, v.problem.Unknown)
+	if err != nil {
+		return Places{}, err
+	}
+	places, err := v.listed(path, read)
+	places.Reference = read.Columns[len(read.Columns)-1]
+	return places, err
+}
+
+// open reads a table, and returns the names of the axes that must come from it.
+func (v *View) open(path string) (*table.Table, []string, error) {
+	t, err := table.Read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := append(names(v.problem.Inputs()), v.problem.Unknown)
+	for i, a := range v.axes {
+		_, fixed := v.fixed[i]
+		if !fixed && i < len(v.problem.Space) {
+			continue
+		}
+		switch has := t.Has(a.Name, slices.Delete(slices.Clone(all), i, i+1)); {
+		case has && fixed:
+			return nil, nil, input.Errorf("%s: has a column %s, which --at fixes too; keep one of them", path, a.Name)
+		case !has && !fixed:
+			return nil, nil, fmt.Errorf("%s: %w", path, v.needsValue(i, ", or add a column "+a.Name))
+		}
+	}
+	return t, v.namesOf(v.free(len(v.axes))), nil
+}
+
+// listed completes a table's columns with the fixed inputs, and refuses a point outside the domain.
+func (v *View) listed(path string, read table.Selection) (Places, error) {
+	var places Places
+	if len(read.Units) > 0 {
+		places.Notes = append(places.Notes, fmt.Sprintf("%s: units are labels, and nothing is converted (%s)", path, strings.Join(read.Units, ", ")))
+	}
+	if read.Skipped > 0 {
+		places.Notes = append(places.Notes, fmt.Sprintf("%s: skipped %d rows with an empty value", path, read.Skipped))
+	}
+	columns, rest := make([][]float64, len(v.axes)), read.Columns
+	for i := range columns {
+		if value, ok := v.fixed[i]; ok {
+			columns[i] = slices.Repeat([]float64{value}, len(read.Lines))
+		} else {
+			columns[i], rest = rest[0], rest[1:]
+		}
+	}
+	var err error
+	if v.times == nil {
+		places.Data = v.list(append(columns, rest[0]))
+	} else if places.Data, err = v.atTimes(columns, v.times); err != nil {
+		return Places{}, err
+	}
+	return places, v.refuseOutside(path, places.Points, read.Lines)
+}
+
+func (v *View) list(points [][]float64) export.Data {
+	return export.Data{Names: names(v.problem.Inputs()), Points: points}
+}
+
+// atTimes lists the points of columns at each time in turn.
+func (v *View) atTimes(columns [][]float64, times []float64) (export.Data, error) {
+	n := len(columns[0])
+	if n*len(times) > maxRepeated/(len(columns)+1) {
+		return export.Data{}, input.Errorf("--times: %d points at %d times are more than the limit of %d numbers; give fewer times", n, len(times), maxRepeated)
+	}
+	var points [][]float64
+	for _, column := range columns {
+		points = append(points, slices.Repeat(column, len(times)))
+	}
+	clock := make([]float64, n*len(times))
+	for i := range clock {
+		clock[i] = times[i/n]
+	}
+	return v.list(append(points, clock)), nil
+}
+
+// refuseOutside names the line of the first point that the solution refuses, before any is written.
+func (v *View) refuseOutside(path string, points [][]float64, lines []int) error {
+	times := points[len(v.axes)]
+	inside := make([]bool, len(times))
+	v.problem.Domain.Inside(points[:len(v.axes)], inside)
+	low, high := v.solution.Span()
+	var doubtful []int
+	for i, t := range times {
+		if !inside[i] || !(low <= t && t <= high) {
+			doubtful = append(doubtful, i)
+		}
+	}
+	if doubtful == nil {
+		return nil
+	}
+	err := v.probe(pick(points, doubtful), (*solution.Evaluator).Eval)
+	if outside, ok := errors.AsType[*solution.OutsideError](err); ok {
+		return fmt.Errorf("%s:%d: %w", path, lines[doubtful[outside.Index]%len(lines)], err)
+	}
+	return err
+}
+
+// pick returns some rows of columns.
+func pick(columns [][]float64, rows []int) [][]float64 {
+	picked := make([][]float64, len(columns))
+	for c, column := range columns {
+		for _, i := range rows {
+			picked[c] = append(picked[c], column[i])
+		}
+	}
+	return picked
+}
