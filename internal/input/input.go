@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -33,10 +34,11 @@ func Suggest(name string, known []string) string {
 	if len(name) > longest {
 		return ""
 	}
-	best, nearest := "", 1+max(1, len(name)/3)
+	letters := utf8.RuneCountInString
+	best, nearest := "", 1+max(1, letters(name)/3)
 	for _, k := range known {
 		d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(k))
-		if d < nearest && d < max(len(name), len(k)) {
+		if d < nearest && d < max(letters(name), letters(k)) {
 			best, nearest = k, d
 		}
 	}

@@ -1,0 +1,105 @@
+// Package loss states what a trial function must satisfy, as weighted residual rows.
+//
+// Every term is a set of rows, made dimensionless so that a row of size ε stands for an error of
+// about ε times the solution's amplitude. The loss is the sum of their squares.
+package loss
+
+import (
+	"math"
+
+	"pinn/internal/formula"
+	"pinn/model"
+	"pinn/problem"
+	"pinn/sampler"
+)
+
+// Part names a share of the loss.
+type Part int
+
+// The parts. The interpolant and continuous residuals count as Stage, and interfaces as Boundary.
+const (
+	Stage Part = iota
+	Update
+	Initial
+	Boundary
+)
+
+// Shares is the loss by part.
+type Shares [Boundary + 1]float64
+
+// Total returns the loss.
+func (s Shares) Total() float64 { return s[Stage] + s[Update] + s[Initial] + s[Boundary] }
+
+// Term is a query whose rows should vanish, and the points at which it is asked.
+type Term struct {
+	Query model.Query
+	// Parts gives each row's part.
+	Parts []Part
+	// Start gives each row's derivative by the value that the trial function must start from, per
+	// unit of the point's weight. It is nil if the rows do not read that value.
+	Start []float64
+	// Points is how many points Draw returns at most.
+	Points int
+	// Draw returns the points, a set for each side of the query.
+	Draw func(sampler.Source) []model.Points
+}
+
+// Builder makes the terms for one trial function.
+type Builder struct {
+	Trial *model.Trial
+	// Edges are the ends of the slabs, from the trial function's Begin to its End.
+	Edges []float64
+	// Density says where points go; nil is uniform. They are weighted back toward uniform.
+	Density sampler.Mixture
+}
+
+func (b Builder) problem() *problem.Problem { return b.Trial.Problem }
+
+func (b Builder) slabs() int { return len(b.Edges) - 1 }
+
+// rateScale turns a residual in u per time into a fraction of the amplitude: it acts for the whole
+// interval, or until the problem's natural rate has damped it.
+func (b Builder) rateScale() float64 {
+	scales := b.problem().Scales
+	return min(b.Trial.Length(), 1/scales.Rate) / scales.Amplitude
+}
+
+// start returns the value that the trial function must start from.
+func (b Builder) start() model.Expr {
+	if b.Trial.Previous != nil {
+		return model.Before
+	}
+	return b.problem().Start
+}
+
+// weigh turns points into rows whose squares sum to scale² times a mean.
+func weigh(p sampler.Points, scale float64) model.Points {
+	weights := make([]float64, p.Len())
+	for i, w := range p.Weight {
+		weights[i] = scale * math.Sqrt(w/float64(p.Len()))
+	}
+	return model.Points{Columns: p.X, Weight: weights}
+}
+
+// scatter gives each point a time of its own. Every slab gets an equal number, weighted by its length.
+func (b Builder) scatter(p sampler.Points, scale float64) model.Points {
+	points := weigh(p, scale)
+	points.Begin, points.Length = make([]float64, p.Len()), []float64{0}
+	for i, u := range p.Extra {
+		slab, fraction := math.Modf(u * float64(b.slabs()))
+		begin, k := b.Edges[int(slab)], b.Edges[int(slab)+1]-b.Edges[int(slab)]
+		points.Begin[i] = begin + fraction*k
+		points.Weight[i] *= math.Sqrt(k * float64(b.slabs()) / b.Trial.Length())
+	}
+	return points
+}
+
+func weighted(e model.Expr) []model.Expr { return []model.Expr{formula.Mul(model.Weight, e)} }
+
+func repeat(part Part, rows int) []Part {
+	parts := make([]Part, rows)
+	for i := range parts {
+		parts[i] = part
+	}
+	return parts
+}

@@ -1,0 +1,78 @@
+package model
+
+import (
+	"pinn/internal/graph"
+	"pinn/internal/kernel"
+	"pinn/tableau"
+)
+
+// interpolation takes a staged network's outputs to the query's time levels.
+type interpolation struct {
+	block *Block
+	basis *tableau.Basis
+	// weights has a row per level and output, and then the same again for their time derivatives.
+	weights      kernel.Matrix
+	value, slope []float64
+}
+
+func newInterpolation(b *Block) *interpolation {
+	knots := b.trial.knots()
+	c := &interpolation{block: b, basis: tableau.NewBasis(knots), value: make([]float64, len(knots))}
+	rows := len(b.query.Levels) * len(b.trial.Nodes)
+	if b.timeChannel() > 0 {
+		c.slope, rows = make([]float64, len(knots)), 2*rows
+	}
+	c.weights = kernel.NewMatrix(rows, len(b.begin))
+	if b.query.Aligned {
+		for level, s := range b.query.Levels {
+			for place := range b.begin {
+				c.set(level, place, s)
+			}
+		}
+	}
+	return c
+}
+
+// set puts one place's level at the fraction s of the trial function's interval.
+func (c *interpolation) set(level, place int, s float64) {
+	b, outputs := c.block, len(c.block.trial.Nodes)
+	c.basis.At(s, c.value, c.slope)
+	start, at := b.columns[len(b.columns)-2:], level*len(b.begin)+place
+	shift := len(c.value) - outputs
+	start[0][at] = c.value[0]
+	for o, v := range c.value[shift:] {
+		c.weights.Data[(level*outputs+o)*c.weights.Stride+place] = v
+	}
+	if c.slope != nil {
+		start[1][at] = c.slope[0] / b.trial.Length()
+		for o, v := range c.slope[shift:] {
+			c.weights.Row(c.weights.Rows/2 + level*outputs + o)[place] = v / b.trial.Length()
+		}
+	}
+}
+
+// apply adds the node of g's jet at every level.
+func (c *interpolation) apply(g *graph.Graph, outputs *graph.Node, from, to *kernel.Jet) *graph.Node {
+	b, places := c.block, len(c.block.begin)
+	var links []graph.Link
+	for level := range b.query.Levels {
+		for channel := range b.count() {
+			if channel > 0 && level >= b.query.Sloped {
+				break
+			}
+			for o := range outputs.Rows {
+				source, weight := channel, level*outputs.Rows+o
+				if channel > 0 && channel == b.timeChannel() {
+					source, weight = 0, weight+c.weights.Rows/2
+				}
+				// A level that falls on a node reads that output alone.
+				if w := c.weights.Row(weight)[0]; b.query.Aligned && w == 0 {
+					continue
+				}
+				links = append(links, graph.Link{To: graph.ChannelStart(to, channel) + level*places,
+					From: o*outputs.Stride + graph.ChannelStart(from, source), Weight: weight, Len: places})
+			}
+		}
+	}
+	return g.Affine("levels", to.Cols(), links, outputs, g.Input("Lagrange weights", c.weights))
+}

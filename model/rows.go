@@ -1,0 +1,162 @@
+package model
+
+import (
+	"slices"
+
+	"pinn/internal/kernel"
+	"pinn/internal/team"
+)
+
+// Points are the places where a query is evaluated. Columns holds space, parameters and the query's
+// own columns. Begin and Length give each point's slab, and are ignored by an aligned query. Any slice
+// but the first column may have one element, which then stands for all; Weight may be nil for 1.
+type Points struct {
+	Columns               [][]float64
+	Begin, Length, Weight []float64
+}
+
+// Len returns the number of points.
+func (p Points) Len() int { return len(p.Columns[0]) }
+
+// Rows runs a query on a trial function. Points go through in blocks, each thread with a graph of
+// its own, so memory does not grow with their number. It reads the trial function's weights in place.
+type Rows struct {
+	plan     *plan
+	team     *team.Team
+	size     int
+	backward bool
+	blocks   []*Block // by thread, built on first use
+	previous *Rows
+	sides    [][][]float64 // the bound points: by side, a column per variable and then Begin
+}
+
+// A block holds about blockFloats numbers a layer, which stays in a core's cache, and at most
+// maxBlock points.
+const blockFloats, maxBlock = 16 << 10, 256
+
+// NewRows compiles a query for about the given number of points. Only with backward set can its
+// blocks give gradients and Jacobians.
+func NewRows(trial *Trial, q Query, points int, backward bool, t *team.Team) (*Rows, error) {
+	p, err := newPlan(trial, q)
+	if err != nil {
+		return nil, err
+	}
+	r := &Rows{plan: p, team: t, size: p.blockSize(points), backward: backward, blocks: make([]*Block, t.Size())}
+	if p.inherited > 0 {
+		vars := p.channels.variables()[:p.inherited]
+		if c := p.timeChannel(); c > 0 && c < len(vars) {
+			vars[c] = p.u // unused: the start enters u_t through its value
+		}
+		end := Query{Derivatives: q.Derivatives, Sums: q.Sums, Levels: []float64{1}, Sloped: 1, Aligned: true, Slopes: vars}
+		r.previous, err = NewRows(trial.Previous, end, points, false, t)
+	}
+	return r, err
+}
+
+// blockSize cuts the points into equal blocks, at least two so that threads share even a small job.
+// It does not depend on the number of threads, and so neither do sums over blocks.
+func (p *plan) blockSize(points int) int {
+	columns := p.count()
+	if !p.trial.Staged() {
+		columns = len(p.query.Levels) + (p.count()-1)*p.query.Sloped
+	}
+	floats := columns * p.query.sides() * slices.Max(p.trial.Network.Sizes[1:])
+	largest := min(maxBlock, max(1, blockFloats/floats/kernel.Lanes)*kernel.Lanes)
+	blocks := max(2, ceil(points, largest))
+	return max(1, ceil(points, blocks*kernel.Lanes)) * kernel.Lanes
+}
+
+func ceil(a, b int) int { return (a + b - 1) / b }
+
+// Bind sets the points: one set, or two for a paired query.
+func (r *Rows) Bind(sides ...Points) {
+	r.sides = r.sides[:0]
+	for _, side := range sides {
+		if r.plan.query.Aligned {
+			side.Begin, side.Length = []float64{r.plan.trial.Begin}, []float64{r.plan.trial.Length()}
+		}
+		if side.Weight == nil {
+			side.Weight = []float64{1}
+		}
+		columns := append(slices.Clip(side.Columns), side.Weight, side.Length)
+		if r.previous != nil {
+			columns = append(columns, r.previous.Evaluate(Points{Columns: side.Columns[:len(side.Columns)-len(r.plan.query.Columns)]})...)
+		}
+		r.sides = append(r.sides, append(columns, side.Begin))
+	}
+}
+
+// Count returns the number of rows that each point has.
+func (r *Rows) Count() int { return r.plan.query.rows() }
+
+// BlockSize returns the number of points in a block; the last is padded with points of zero weight.
+func (r *Rows) BlockSize() int { return r.size }
+
+// Blocks returns the number of blocks that the bound points fill.
+func (r *Rows) Blocks() int { return ceil(len(r.sides[0][0]), r.size) }
+
+// Block loads block i of the bound points into the thread's graph.
+func (r *Rows) Block(thread, i int) *Block {
+	if r.blocks[thread] == nil {
+		r.blocks[thread] = newBlock(r.plan, r.size, r.backward)
+	}
+	b := r.blocks[thread]
+	first, weight := i*r.size, len(b.columns)-perLevel-b.inherited-2
+	for s, side := range r.sides {
+		count := min(r.size, len(side[0])-first)
+		for c, column := range side {
+			to := b.begin
+			if c < len(side)-1 {
+				to = b.columns[c]
+			}
+			to = to[s*r.size : (s+1)*r.size]
+			if len(column) == 1 {
+				kernel.Fill(to, column[0])
+			} else {
+				copy(to, column[first:first+count])
+				kernel.Fill(to[count:], to[0])
+			}
+		}
+		clear(b.columns[weight][s*r.size+count : (s+1)*r.size])
+	}
+	b.setTimes(b.columns[weight+1])
+	for _, fill := range b.fill {
+		fill()
+	}
+	return b
+}
+
+func (b *Block) setTimes(lengths []float64) {
+	times, places := b.columns[len(b.columns)-perLevel], len(b.begin)
+	for place, begin := range b.begin {
+		first, last := inside(begin, lengths[place])
+		for level, s := range b.query.Levels {
+			t := begin + s*lengths[place]
+			if b.clock != nil && !b.query.Aligned {
+				b.clock.set(level, place, (t-b.trial.Begin)/b.trial.Length())
+			}
+			if t < first {
+				t = first
+			} else if t > last {
+				t = last
+			}
+			times[level*places+place] = t
+		}
+	}
+}
+
+// Evaluate binds the points and returns the rows there, a slice each.
+func (r *Rows) Evaluate(points Points) [][]float64 {
+	r.Bind(points)
+	out := make([][]float64, r.Count())
+	for i := range out {
+		out[i] = make([]float64, points.Len())
+	}
+	r.team.Run(r.Blocks(), func(thread, i int) {
+		values := r.Block(thread, i).Values()
+		for row := range out {
+			copy(out[row][i*r.size:], values.Row(row))
+		}
+	})
+	return out
+}

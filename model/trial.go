@@ -1,0 +1,76 @@
+// Package model is the trial function u = Lift + Factor·g of a network g, with its derivatives,
+// as nodes of a Gorgonia graph.
+//
+// A [Trial] is the function. A [Query] says which formulas of it are wanted at which time levels,
+// and [Rows] runs that query over points, forward and backward.
+package model
+
+import (
+	"pinn/internal/formula"
+	"pinn/problem"
+	"pinn/tableau"
+)
+
+// Expr is a formula.
+type Expr = formula.Expr
+
+// Trial is the solution over one interval of time.
+//
+// With time as an input it is u = Lift + Factor·g(Inputs). With an output per stage it is
+//
+//	u = Lift + Factor·Σ ℓᵢ(t)·gᵢ(Inputs) + ℓ₀(t)·(Previous − Lift at Begin)
+//
+// where ℓ are the Lagrange polynomials on Nodes, and on Begin too if FromStart is set.
+type Trial struct {
+	Problem    *problem.Problem
+	Begin, End float64
+	// Inputs are formulas of space, parameters and, unless Nodes is set, time.
+	Inputs       []Expr
+	Lift, Factor Expr
+	Network      *Network
+	// Nodes are the outputs' times, as fractions of the interval; nil with time as an input.
+	Nodes []float64
+	// FromStart reports that the function at Begin is fixed: it is Previous, or else the Lift.
+	FromStart bool
+	// Previous is the trial function that ends at Begin, if there is one.
+	Previous *Trial
+}
+
+// Staged reports whether the network has an output per stage.
+func (t *Trial) Staged() bool { return t.Nodes != nil }
+
+// Length returns the length of the interval.
+func (t *Trial) Length() float64 { return t.End - t.Begin }
+
+// Clone returns a copy with weights of its own.
+func (t *Trial) Clone() *Trial {
+	c := *t
+	c.Network = t.Network.Clone()
+	return &c
+}
+
+// Degree returns the degree in time of a staged trial function.
+func (t *Trial) Degree() int { return len(t.knots()) - 1 }
+
+// Retime returns a staged trial function with the same polynomial in time, which now ends at end
+// and has its outputs at nodes.
+func (t *Trial) Retime(end float64, nodes []float64) *Trial {
+	basis, shift := tableau.NewBasis(t.knots()), len(t.knots())-len(t.Nodes)
+	mix := make([][]float64, len(nodes))
+	for i, node := range nodes {
+		weights := make([]float64, len(t.knots()))
+		basis.At(node*((end-t.Begin)/t.Length()), weights, nil)
+		mix[i] = weights[shift:]
+	}
+	c := *t
+	c.End, c.Nodes, c.Network = end, nodes, t.Network.mixOutputs(mix)
+	return &c
+}
+
+// knots returns the nodes of the polynomial in time.
+func (t *Trial) knots() []float64 {
+	if t.FromStart {
+		return append([]float64{0}, t.Nodes...)
+	}
+	return t.Nodes
+}

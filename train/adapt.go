@@ -1,0 +1,176 @@
+package train
+
+import (
+	"fmt"
+	"math"
+
+	"pinn/model"
+	"pinn/train/estimate"
+)
+
+// What can keep a run from its tolerance, and what to do about it.
+const (
+	limitIterations = "the iterations ran out; raise train.iterations, or leave it out"
+	limitTime       = "the time ran out; raise train.time_limit (--resume goes on), or loosen train.tolerance"
+	limitSlabs      = "the error in time is too large; raise method.slabs or the stages of method.tableau, or leave them out"
+	limitPoints     = "the network fits its points but not the places between them; raise method.points, or leave it and method.resample out"
+	limitNetwork    = "the network is too small; raise network.width or network.depth, or leave them out"
+	limitOptimizer  = `the optimiser has stalled; set train.optimizer = "lm", or loosen train.tolerance`
+	limitRounding   = "a larger network no longer helps, as rounding or a singularity limits it; loosen train.tolerance"
+	limitGrowth     = "the equation amplifies errors too much; loosen train.tolerance, or shorten domain.t"
+)
+
+const (
+	// A slab that reaches the end of its stretch of time takes up to manyStages stages before it is cut, and
+	// a given slab up to mostStages.
+	manyStages, mostStages = 12, 32
+	// shortest is the least length of a piece, as a fraction of the span.
+	shortest = 1e-12
+	// mostWindowSlabs bounds the slabs in a window.
+	mostWindowSlabs = 64
+	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
+	// for an error refining times smaller.
+	widening, mostParameters, refining = 1.4, 4000, 20
+	// A step that lowers the loss on its own points overfitting times has too few of them.
+	overfitting, mostOversampling = 8, 12
+)
+
+func (r *run) canAddStages(limit int) bool {
+	return r.settings.Method.Tableau.Tableau == nil && r.Work.Piece.Stages < limit
+}
+
+func (r *run) canShorten() bool {
+	w, time := r.Work.Piece, r.problem.Time
+	return r.schedule.pieces == nil && w.End-w.Begin > shortest*max(time.High-time.Low, 1e3*math.Abs(w.End))
+}
+
+func (r *run) canRetime() bool {
+	if r.settings.Network.Time == Input {
+		return r.schedule.slabs == nil && r.Work.Piece.Slabs < mostWindowSlabs || r.canAddStages(manyStages)
+	}
+	return r.canShorten() || r.canAddStages(mostStages)
+}
+
+// retime lowers the error in time by the factor excess, with more stages or shorter slabs. Each further
+// stage is expected to multiply it by decay, if that is known.
+func (r *run) retime(excess, decay float64) error {
+	next := r.Work.Piece
+	const typicalDecay, aim = 0.3, 0.4
+	if decay == 0 {
+		decay = typicalDecay
+	}
+	more := int(min(mostStages, math.Ceil(math.Log(excess/aim)/-math.Log(min(decay, 0.9)))))
+	whole := next.End == r.schedule.after(r.schedule.breaks, next.Begin) && !r.schedule.restarts(next.Begin)
+	switch {
+	case r.settings.Network.Time == Input && r.schedule.slabs == nil && next.Slabs < mostWindowSlabs:
+		next.Slabs *= 2
+	case r.settings.Network.Time == Input:
+		next.Stages += 2
+	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more):
+		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
+	case r.schedule.restarts(next.Begin):
+		// The error of a sudden start falls only with a root of the first slab's length.
+		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(0.01, min(0.3, math.Pow(aim/excess, 1.2))))
+	default:
+		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(0.2, min(0.8, math.Pow(aim/excess, 1/float64(next.Stages+1)))))
+	}
+	return r.reshape(next, fmt.Sprintf("the error in time is too large: %d stages, up to t = %.4g", next.Stages, r.problem.Clock(next.End)))
+}
+
+// stuck reports that the last two enlargements of the piece have not halved its error.
+func (r *run) stuck(now float64) bool {
+	stalls := r.Work.Stalls
+	return len(stalls) >= 2 && now > stalls[len(stalls)-2]/2
+}
+
+func (r *run) canPlace() bool {
+	return r.placed && r.settings.Network.Width == 0 && r.Work.Piece.Width < maxUnits*9/10
+}
+
+// grow finds what holds a slow piece at its error, and enlarges that if it may. The report is the estimate
+// that was just made, if one was.
+func (r *run) grow(now float64, report *estimate.Report) error {
+	k, s, next := r.Work, r.settings, r.Work.Piece
+	overfit := k.Trend.Overfit > overfitting && !k.Linear ||
+		report != nil && s.Method.Resample == Never && report.Loss > overfitting*overfitting*next.Loss
+	if s.Method.Sampler == Adaptive || s.Method.Sampler == "" && !r.placed {
+		r.followMisfit(&next, report)
+	}
+	parameters := len(next.Trial.Network.Theta)
+	event, limit := "", limitRounding
+	switch {
+	case overfit && s.Method.Points == 0 && next.Oversampling < mostOversampling && s.Train.Optimizer == LM:
+		next.Oversampling *= 1.6
+		return r.reshape(next, "too few points: drawing more")
+	case overfit && s.Method.Points > 0:
+		limit = limitPoints
+	case s.Train.Optimizer != LM:
+		limit = limitOptimizer
+	case k.Linear && r.canPlace() && !r.stuck(now):
+		if len(k.Stalls) > 0 { // the first time, it is enough to place the units by the solution itself
+			next.Coarseness /= refining
+		}
+		event = "placing the units anew"
+	case k.Linear:
+		k.Linear, k.Stalls, k.Trend, k.LM.Damping = false, nil, trend{Length: lmRound}, max(k.LM.Damping, warmDamping)
+		return nil
+	case s.Network.Width > 0 && (s.Network.Depth > 0 || r.placed || next.Depth > 2):
+		limit = limitNetwork
+	case r.placed || r.stuck(now) && next.Depth > 1:
+	case next.Depth == 1 && s.Network.Depth == 0 && (r.stuck(now) || parameters > mostParameters/2) || s.Network.Width > 0:
+		next.Depth, next.Width, k.Stalls = next.Depth+1, max(s.Network.Width, min(next.Width, 20)), nil
+		event = "the network is too shallow: starting a deeper one"
+	case parameters < mostParameters:
+		sizes := append([]int{}, next.Trial.Network.Sizes...)
+		for want := math.Ceil(widening * float64(next.Width)); float64(next.Width) < want && model.Parameters(sizes) < mostParameters; {
+			next.Width++
+			for l := range next.Depth {
+				sizes[l+1] = next.Width
+			}
+		}
+		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
+	}
+	if event != "" {
+		k.Stalls = append(k.Stalls, now)
+		return r.reshape(next, event)
+	}
+	// Nothing may grow. Go on while training still gains a tenth in a round.
+	const worthwhile = 0.1
+	if pace, _ := k.Trend.pace(2); pace > worthwhile && limit != limitPoints {
+		return nil
+	}
+	if k.Floor > 0 {
+		limit = next.Limit
+	}
+	k.Settled, k.Piece.Limit = true, limit
+	return nil
+}
+
+// followMisfit sends a share of the points to where the estimate found the residual large.
+func (r *run) followMisfit(w *piece, report *estimate.Report) {
+	const pointsPerBox = 12
+	if report != nil && report.Places != nil && (len(r.problem.Domain.Vars) <= lowDimension || r.settings.Method.Sampler == Adaptive) {
+		w.Misfit = &storedDensity{r.problem.Domain.Fit(report.Places, report.Misfit, pointsPerBox)}
+	}
+}
+
+// reshape goes on with a piece of another shape, which takes over what the present one has learnt.
+func (r *run) reshape(next piece, event string) error {
+	k := r.Work
+	r.event = event
+	r.trace("%s", event)
+	if next.End != k.Piece.End || next.Stages != k.Piece.Stages {
+		k.Stalls = nil
+	}
+	next.density = nil
+	if err := r.build(&next, &k.Piece); err != nil {
+		return err
+	}
+	if next.Depth != k.Piece.Depth {
+		k.LM.Damping = coldDamping
+	}
+	k.Piece = next
+	r.restart()
+	r.allow()
+	return r.prepare()
+}

@@ -1,0 +1,120 @@
+package train
+
+import (
+	"math"
+)
+
+// The tolerance is for the whole span. This file shares it among the pieces.
+const (
+	// A piece may make sharing·√(its part of the span) of the error allowed, and at least leastShare.
+	sharing, leastShare = 0.6, 0.15
+	// placedShare tightens the budget on a line, where digits are cheap and another pass is not.
+	placedShare = 0.3
+	// The error of a sudden start lies in a thin layer, and fades at least with this power of its age.
+	fading = 0.35
+	// A piece need not be better than carriedShare of the error that it inherits.
+	carriedShare = 0.5
+	// Until a pass has found it, the solution's deviation is taken to be at least this part of the amplitude.
+	leastDeviation = 0.03
+)
+
+// moments returns the standard deviation of the solution over the pieces, with the last one held until end.
+func moments(pieces []piece, end float64) float64 {
+	span, mean, variance := end-pieces[0].Begin, 0.0, 0.0
+	weight := func(i int) float64 {
+		if i == len(pieces)-1 {
+			return (end - pieces[i].Begin) / span
+		}
+		return (pieces[i].End - pieces[i].Begin) / span
+	}
+	for i, w := range pieces {
+		mean += weight(i) * w.Figures.Mean
+	}
+	for i, w := range pieces {
+		variance += weight(i) * (w.Figures.Variance + (w.Figures.Mean-mean)*(w.Figures.Mean-mean))
+	}
+	return math.Sqrt(variance)
+}
+
+// scale returns what errors are measured against, given pieces that reach as far as w.
+func (r *run) scale(pieces []piece) float64 {
+	if r.level > 0 {
+		return r.level
+	}
+	return moments(pieces, r.problem.Time.High)
+}
+
+// deviation returns the best guess at the solution's standard deviation, while w is the latest piece.
+func (r *run) deviation(w *piece) float64 {
+	p := r.problem
+	if r.Deviation > 0 && w.End-w.Begin < p.Time.High-p.Time.Low {
+		return r.Deviation
+	}
+	pieces := r.Done
+	if len(pieces) == 0 || pieces[len(pieces)-1].End <= w.Begin {
+		pieces = append(pieces[:len(pieces):len(pieces)], *w)
+	}
+	const early = 0.1
+	unseen := 1 - (w.End-p.Time.Low)/(early*(p.Time.High-p.Time.Low))
+	return max(r.scale(pieces), leastDeviation*p.Scales.Amplitude*unseen)
+}
+
+// target returns the error that a piece may make, in the units of the unknown.
+func (r *run) target(w *piece) float64 {
+	span := r.problem.Time.High - r.problem.Time.Low
+	allowed, part := r.accuracy*r.deviation(w), (w.End-w.Begin)/span
+	if part == 1 {
+		return allowed
+	}
+	if age, sudden := r.schedule.age(w.Begin); sudden {
+		allowed *= math.Pow(span/(age+w.End-w.Begin), fading)
+	}
+	if r.placed {
+		allowed *= placedShare
+	}
+	allowed *= r.Strictness * max(leastShare, sharing*math.Sqrt(part))
+	if n := len(r.Done); n > 0 && r.Done[n-1].End <= w.Begin && r.obstacle(r.Done) != "" {
+		allowed = max(allowed, carriedShare*math.Sqrt(part)*r.Done[n-1].Figures.Error)
+	}
+	return allowed
+}
+
+// overall returns the error estimate of a whole solution.
+func (r *run) overall(pieces []piece) float64 {
+	return rms(pieces, func(w piece) float64 { return w.Figures.Error }) / r.scale(pieces)
+}
+
+// rms returns the root mean square over time of a figure of the pieces.
+func rms(pieces []piece, figure func(piece) float64) float64 {
+	sum := 0.0
+	for _, w := range pieces {
+		sum += (w.End - w.Begin) * figure(w) * figure(w)
+	}
+	if math.IsNaN(sum) {
+		return math.Inf(1)
+	}
+	return math.Sqrt(sum / (pieces[len(pieces)-1].End - pieces[0].Begin))
+}
+
+// obstacle returns the limit of the piece that most exceeds the tolerance by itself, if any does.
+func (r *run) obstacle(pieces []piece) (limit string) {
+	worst, span := r.accuracy, r.problem.Time.High-r.problem.Time.Low
+	for _, w := range pieces {
+		own := w.Figures.Own / w.Deviation
+		if age, sudden := r.schedule.age(w.Begin); sudden {
+			own *= math.Pow((age+w.End-w.Begin)/span, fading)
+		}
+		if w.Limit != "" && (own > worst || w.Limit == limitIterations && limit == "") {
+			worst, limit = max(worst, own), w.Limit
+		}
+	}
+	return limit
+}
+
+// tighten sets the budget of the next pass from how far this one overshot what it aimed at.
+func (r *run) tighten(pieces []piece) {
+	const aim, least = 0.5, 0.7
+	overshoot := rms(pieces, func(w piece) float64 { return w.Figures.Error / w.Deviation }) / r.accuracy
+	r.Strictness *= min(least, aim/overshoot)
+	r.Deviation = r.scale(pieces)
+}

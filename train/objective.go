@@ -1,0 +1,159 @@
+package train
+
+import (
+	"cmp"
+	"math"
+
+	"pinn/internal/formula"
+	"pinn/loss"
+	"pinn/model"
+	"pinn/sampler"
+)
+
+const (
+	// First-order optimisers get plainPoints points in each slab, and four slabs' worth under continuous.
+	plainPoints = 128
+	leastPoints = 48
+	// Penalties weigh 1 under first-order optimisers, which stiffness slows, and strongWeight under lm.
+	strongWeight = 10
+	// focusLeaves is the number of boxes that follow one layer or bump.
+	focusLeaves = 256
+)
+
+func (r *run) slabEdges(w *piece) []float64 {
+	if r.settings.Network.Time == Stages {
+		return []float64{w.Begin, w.End}
+	}
+	return r.schedule.edges(w.Begin, w.End, w.Slabs)
+}
+
+// points returns method.points for a network of the given size, and the rows that each point has.
+func (r *run) points(w *piece, parameters int) (points, rows int) {
+	slabs := len(r.slabEdges(w)) - 1
+	points, rows = plainPoints, w.Stages
+	if r.settings.Method.Residual == Continuous {
+		points, rows, slabs = 4*plainPoints, 1, 1
+	}
+	if r.settings.Train.Optimizer == LM {
+		points = max(leastPoints, int(math.Ceil(w.Oversampling*float64(parameters)/float64(rows*slabs))))
+	}
+	return cmp.Or(r.settings.Method.Points, points), rows
+}
+
+func (r *run) penaltyWeight() float64 {
+	if r.settings.Train.Optimizer == LM {
+		return strongWeight
+	}
+	return 1
+}
+
+// density says where a piece has detail: at its units, layers and bumps, and where its residual was large.
+func (r *run) density(w *piece) (mixture sampler.Mixture) {
+	p := r.problem
+	if w.density != nil || len(p.Space) > maxFocusDimension {
+		return w.density
+	}
+	var foci []model.Expr
+	near := func(squaredDistance model.Expr) {
+		foci = append(foci, formula.Div(formula.Num(1), formula.Add(formula.Num(1), squaredDistance)))
+	}
+	for _, bump := range r.bumpsDuring(w.Begin, w.End) {
+		near(bump)
+	}
+	young, middle := r.ages(w.Begin, w.End, w.Stages)
+	sheetAt := func(s sheet, age float64) {
+		near(formula.Pow(formula.Mul(formula.Num(1/s.width(p, age)), s.distance), formula.Num(2)))
+	}
+	if !r.placed {
+		for _, s := range r.layers {
+			sheetAt(s, math.Sqrt(young*middle))
+		}
+		for _, s := range r.interfaces {
+			sheetAt(s, min(middle, 0.01/p.Scales.Rate))
+		}
+	}
+	for _, level := range p.Moving {
+		for _, s := range sheets(p, at(p, level, (w.Begin+w.End)/2)) {
+			sheetAt(s, (w.End-w.Begin)/slabGrowth)
+		}
+	}
+	for _, focus := range foci {
+		mixture = append(mixture, sampler.Part{Share: 1.5 / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
+	}
+	if w.Misfit != nil {
+		mixture = append(mixture, sampler.Part{Share: 0.7, Density: w.Misfit.Density})
+	}
+	if r.placed {
+		for i := range mixture {
+			mixture[i].Share /= 6
+		}
+		mixture = append(mixture, sampler.Part{Share: 1, Density: r.unitDensity(w.Centres)})
+	} else if mixture != nil {
+		mixture = append(mixture, sampler.Part{Share: 1})
+	}
+	w.density = mixture
+	return mixture
+}
+
+func (r *run) builder(w *piece) loss.Builder {
+	return loss.Builder{Trial: w.Trial, Edges: r.slabEdges(w), Density: r.density(w)}
+}
+
+// objective compiles the loss of a piece.
+func (r *run) objective(w *piece) (*loss.System, error) {
+	m, b := r.settings.Method, r.builder(w)
+	if m.Sampler == Uniform || m.Sampler == Sobol {
+		b.Density = nil
+	}
+	w.Points, _ = r.points(w, len(w.Trial.Network.Theta))
+	var terms []loss.Term
+	switch m.Residual {
+	case RK:
+		terms = append(terms, b.RungeKutta(r.tableau(w.Stages), w.Points))
+	case Interpolant:
+		terms = append(terms, b.Interpolant(r.tableau(w.Stages), m.QAux == Extend, w.Points))
+	case Continuous:
+		terms = append(terms, b.Continuous(w.Points))
+	}
+	// Edges are asked at scattered times unless the network is staged, so they need a point for each level.
+	points := terms[0].Points
+	if !w.Trial.Staged() {
+		points *= terms[0].Query.Sloped
+	}
+	points = b.EdgePoints(points)
+	if weight := cmp.Or(m.ICWeight, r.penaltyWeight()); !w.Trial.Staged() && !w.Trial.FromStart {
+		if r.initial == H1 && w.Trial.Previous == nil {
+			terms = append(terms, b.H1(weight, points))
+		} else {
+			terms = append(terms, b.Match(0, weight, points))
+		}
+	}
+	for _, edge := range r.edges {
+		terms = append(terms, b.Edge(edge, r.penaltyWeight(), points))
+	}
+	return loss.NewSystem(w.Trial, terms, r.team)
+}
+
+// The streams of random numbers that a seed is split into.
+const (
+	trainingStream = iota
+	estimateStream
+	glanceStream
+)
+
+// source returns the points of the current iteration.
+func (r *run) source() sampler.Source {
+	draw := 0
+	if period := int(r.settings.Method.Resample); period > 0 {
+		draw = r.Iteration / period
+	}
+	source := r.stream(trainingStream, draw)
+	if r.settings.Method.Sampler == Uniform {
+		source.Kind = sampler.Uniform
+	}
+	return source
+}
+
+func (r *run) stream(stream, index int) sampler.Source {
+	return sampler.Source{Seed: uint64(r.settings.Train.Seed)}.Split(uint64(stream), uint64(index))
+}

@@ -1,0 +1,93 @@
+package optimizer
+
+import (
+	"pinn/internal/kernel"
+	"pinn/internal/team"
+)
+
+// Normal holds the normal equations of a linear least-squares problem min ‖Jx − r‖² + λ‖x‖².
+// With fewer rows than parameters it works on JJᵀ, in the space of the rows, and otherwise on JᵀJ.
+type Normal struct {
+	Team *team.Team
+
+	gram, factor kernel.Matrix
+	rows         kernel.Matrix // J, in the space of the rows only
+	dual         bool
+	shift        []float64
+}
+
+// Bytes returns about how much memory the normal equations take.
+func Bytes(parameters, rows int) float64 {
+	const chunk = 2048 // rows of the Jacobian held at once
+	p, r := float64(parameters), float64(rows)
+	if rows < parameters {
+		return 8 * (2*r*r + p*(r+min(r, chunk)))
+	}
+	return 8 * (2*p*p + p*chunk)
+}
+
+// Form linearises the objective in the parameters from layer `first` on. It writes the rows into r and
+// returns the loss. It also shows each chunk of Jᵀ to visit.
+func (n *Normal) Form(o Objective, r []float64, first int, visit func(chunk kernel.Matrix, offset int)) float64 {
+	return o.Jacobian(r, first, func(chunk kernel.Matrix, offset int) {
+		if offset == 0 {
+			n.reserve(chunk.Rows, len(r))
+		}
+		visit(chunk, offset)
+		if !n.dual {
+			kernel.Gram(n.Team, n.gram, chunk, offset > 0)
+			return
+		}
+		n.Team.Run(chunk.Cols/kernel.Lanes, func(_, tile int) {
+			to := n.rows.Data[(offset+tile*kernel.Lanes)*n.rows.Stride:]
+			for p := range chunk.Rows {
+				for i, v := range chunk.Row(p)[tile*kernel.Lanes:][:kernel.Lanes] {
+					to[i*n.rows.Stride+p] = v
+				}
+			}
+		})
+		if offset+chunk.Cols == len(r) {
+			kernel.Gram(n.Team, n.gram, n.rows, false)
+		}
+	})
+}
+
+func (n *Normal) reserve(parameters, rows int) {
+	size := min(parameters, rows)
+	if n.dual = rows < parameters; n.dual && (n.rows.Rows != rows || n.rows.Cols != parameters) {
+		n.rows = kernel.NewMatrix(rows, parameters)
+	}
+	if n.gram.Rows != size {
+		n.gram, n.factor, n.shift = kernel.NewMatrix(size, size), kernel.NewMatrix(size, size), make([]float64, size)
+	}
+}
+
+// Diagonal returns the mean of the diagonal, which is the scale of the damping.
+func (n *Normal) Diagonal() float64 {
+	sum := 0.0
+	for i := range n.gram.Rows {
+		sum += n.gram.Row(i)[i]
+	}
+	return sum / float64(n.gram.Rows)
+}
+
+// Factor prepares Solve for the damping λ, and reports whether rounding left the matrix positive definite.
+func (n *Normal) Factor(damping float64) bool {
+	// Each diagonal entry is uncertain by some units of rounding, however small λ is.
+	const rounding = 1e-15
+	for i := range n.shift {
+		n.shift[i] = damping + rounding*n.gram.Row(i)[i]
+	}
+	return kernel.Cholesky(n.Team, n.factor, n.gram, n.shift)
+}
+
+// Solve replaces x, which holds Jᵀr, by the least-squares solution for the right-hand side r.
+// It overwrites r.
+func (n *Normal) Solve(x, r []float64) {
+	if !n.dual {
+		kernel.Solve(n.factor, x)
+		return
+	}
+	kernel.Solve(n.factor, r)
+	kernel.Mul(kernel.Vector(x), kernel.Vector(r), n.rows, false)
+}

@@ -1,0 +1,170 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"os"
+
+	"pinn/train/estimate"
+)
+
+const (
+	// A glance is taken whenever the loss has fallen by glanceFall.
+	glanceFall = 100
+	// timeShare of a piece's target may go to truncation in time.
+	timeShare = 0.5
+	// margin keeps a failed estimate from being repeated at the next iteration.
+	margin = 1.15
+	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
+	patience = 8
+)
+
+// review looks at the piece in training, whose loss on fresh points is given, and decides whether it is
+// finished, must change its shape, or goes on.
+func (r *run) review(loss float64) error {
+	k, w := r.Work, &r.Work.Piece
+	w.Loss = loss
+	if k.Allowance >= 0 && k.Spent >= k.Allowance {
+		return r.settle(limitIterations)
+	}
+	if r.settings.Train.Tolerance == 0 || r.hurry != nil || k.Spent == k.Reviewed {
+		return nil
+	}
+	k.Reviewed = k.Spent
+	size := math.Sqrt(loss) * r.problem.Scales.Amplitude
+	expected := w.Gain * size
+	slow := r.slow(expected)
+	if slow || loss < k.Glanced/glanceFall || expected <= r.goal() && r.placed {
+		k.Glanced = loss
+		glance, err := r.estimator.Glance(r.builder(w), r.stream(glanceStream, 0))
+		if err != nil {
+			return err
+		}
+		w.Figures.Mean, w.Figures.Variance = glance.Mean, glance.Variance
+		r.trace("glance tail %.2e decay %.2f expected %.2e target %.2e", glance.Tail, glance.Decay, expected, r.target(w))
+		// The tail means little while the error in space is larger.
+		credible := glance.Tail > 2*expected || slow && glance.Tail > expected/10
+		if excess := glance.Tail / (timeShare * r.target(w)); excess > 1 && credible && r.canRetime() {
+			return r.retime(excess, glance.Decay)
+		}
+	}
+	if !slow && expected > r.goal() {
+		return nil
+	}
+	if k.Floor > 0 && (!slow || expected < k.Floor*floorSlack) {
+		return r.settle(w.Limit)
+	}
+	if slow && k.Linear && expected > hopeless*r.goal() && r.canPlace() {
+		return r.grow(expected, nil) // an estimate would only confirm it
+	}
+	report, err := r.estimate()
+	if err != nil {
+		return err
+	}
+	if r.enough(w) {
+		k.Settled, w.Limit = true, ""
+		return nil
+	}
+	if k.Floor == 0 && r.timeLimited() {
+		if r.canRetime() {
+			return r.retime(max(w.Figures.Truncation, w.Figures.Own/2)/(timeShare*r.target(w)), 0)
+		}
+		// The slabs are given. Training goes on until their truncation error is all that is left.
+		k.Floor, w.Limit = max(timeShare*r.target(w), floorDepth*w.Figures.Own), limitSlabs
+		return nil
+	}
+	if k.Floor == 0 {
+		w.Gain = margin * w.Figures.Own / size
+		if expected = w.Figures.Own; slow && !k.Linear && !r.slow(expected) {
+			return nil
+		}
+	}
+	if slow {
+		return r.grow(expected, &report)
+	}
+	return nil
+}
+
+const (
+	// Under given slabs a piece trains to floorDepth of their truncation error, because the error at a
+	// slab's end may be that much smaller than within it; but it grows only while floorSlack above that.
+	floorDepth, floorSlack = 1e-5, 1e3
+	// hopeless is how far above the target an expected error needs no confirming.
+	hopeless = 10
+)
+
+// goal is the error that the piece in training aims at.
+func (r *run) goal() float64 { return max(r.target(&r.Work.Piece), r.Work.Floor) }
+
+// slow reports whether a round has just ended with too little progress toward the goal.
+func (r *run) slow(expected float64) bool {
+	k := r.Work
+	if r.settings.Train.Optimizer == Adam && k.Allowance >= 0 {
+		return false // its rate is scheduled over the whole allowance
+	}
+	if k.Linear { // Newton's method gains a large factor in every step until the network's limit
+		const newtonGain = 4
+		return k.Trend.Overfit > 0 && k.Piece.Loss*newtonGain > math.Exp(k.Trend.Rounds[len(k.Trend.Rounds)-1])
+	}
+	pace, known := k.Trend.pace(2)
+	return known && pace*patience < math.Log(max(expected/r.goal(), margin))
+}
+
+// timeLimited reports whether the last estimate is mostly the slabs' doing.
+func (r *run) timeLimited() bool {
+	w := &r.Work.Piece
+	if w.Trial.Staged() {
+		return w.Figures.Truncation > 0.3*w.Figures.Own && w.Figures.Truncation > 0.3*r.target(w)
+	}
+	// The estimate's rows lie between the stage times. On fixed points they would also show overfitting.
+	const gap = 30
+	return r.settings.Method.Residual != Continuous && w.Figures.Loss > gap*w.Loss &&
+		(r.settings.Method.Resample != Never || r.settings.Method.Points == 0)
+}
+
+// enough reports whether a piece's estimate meets its target, or completes a solution within the tolerance.
+func (r *run) enough(w *piece) bool {
+	return w.Figures.Own <= r.target(w) ||
+		w.End == r.problem.Time.High && r.overall(append(r.Done[:len(r.Done):len(r.Done)], *w)) <= r.accuracy
+}
+
+// maxEstimateStages bounds the stages that an estimate spends on data that change within a given slab.
+const maxEstimateStages = 48
+
+// estimate judges the piece in training.
+func (r *run) estimate() (estimate.Report, error) {
+	w := &r.Work.Piece
+	job := estimate.Job{Builder: r.builder(w), Source: r.stream(estimateStream, r.Iteration), Carry: r.Carry}
+	intervals := r.schedule.intervals(w.Begin, w.End)
+	if intervals > 2 {
+		job.Stages = int(min(maxEstimateStages, intervals*paceStages/2))
+	}
+	report, err := r.estimator.Estimate(job)
+	w.Figures, r.Work.Carry = report.Figures, report.Carry
+	if w.Trial.Staged() && intervals*paceStages/4 > maxEstimateStages {
+		// The slab steps over detail in the data that no estimate in it can see.
+		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
+		w.Figures.Own, w.Figures.Truncation = w.Figures.Error, w.Figures.Error
+	}
+	r.trace("estimate error %.2e own %.2e trunc %.2e target %.2e loss %.1e/%.1e", w.Figures.Error, w.Figures.Own, w.Figures.Truncation, r.target(w), w.Figures.Loss, w.Loss)
+	return report, err
+}
+
+// settle ends the piece in training as it is.
+func (r *run) settle(limit string) error {
+	_, err := r.estimate()
+	r.Work.Settled, r.Work.Piece.Limit = true, limit
+	if r.settings.Train.Tolerance > 0 && r.enough(&r.Work.Piece) {
+		r.Work.Piece.Limit = ""
+	}
+	return err
+}
+
+func (r *run) trace(format string, args ...any) {
+	if tracing {
+		w := r.Work.Piece
+		fmt.Fprintf(os.Stderr, "%6.2fs it %4d [%.4g,%.4g] q%d s%d %dx%d n%d: %s\n", r.elapsed(), r.Iteration, w.Begin, w.End, w.Stages, w.Slabs, w.Depth, w.Width, w.Points, fmt.Sprintf(format, args...))
+	}
+}
+
+var tracing = os.Getenv("PINN_TRACE") != ""

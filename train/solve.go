@@ -1,0 +1,233 @@
+// Package train turns a problem into a solution that meets a tolerance, or says why it does not.
+//
+// The span is solved a piece at a time, each with a network of its own. A piece trains until its error
+// estimate is within its share of the tolerance; when it stalls, whatever limits it grows. If the errors
+// of the pieces add up to too much, another pass goes over them more strictly.
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"time"
+
+	"pinn/internal/team"
+	"pinn/loss"
+	"pinn/problem"
+	"pinn/sampler"
+	"pinn/solution"
+	"pinn/train/estimate"
+	"pinn/train/optimizer"
+)
+
+// Solve trains until the tolerance is met, or the settings can do no better: see [Summary.Missed].
+// If the context ends first, it saves a checkpoint and returns the context's error.
+func Solve(ctx context.Context, p *problem.Problem, s Settings, o Options) (*Result, error) {
+	t := team.New(o.Threads)
+	defer t.Close()
+	if p.Fit != nil {
+		return fit(ctx, p, s, o, t)
+	}
+	return solve(ctx, p, s, o, t)
+}
+
+// run is one training.
+type run struct {
+	problem  *problem.Problem
+	settings Settings
+	// accuracy is the tolerance or, without one, what sizes are chosen for.
+	accuracy float64
+	*survey
+	schedule *schedule
+	// placed reports a network of one layer on a line, whose units are put where the solution bends.
+	placed    bool
+	team      *team.Team
+	estimator estimate.Estimator
+
+	state
+	// system is the loss of the piece in training, at the points of the source drawn.
+	system *loss.System
+	drawn  *sampler.Source
+	lbfgs  optimizer.LBFGS
+
+	started time.Time
+	event   string
+	// hurry is the stored state from when the time ran out. What follows only completes the span.
+	hurry []byte
+}
+
+const (
+	// Without a tolerance, sizes are chosen for the accuracy that the optimiser usually reaches.
+	lmAccuracy, plainAccuracy = 1e-6, 1e-3
+	// The estimate's tangent space has at most this many parameters: it costs a few lm iterations of that size.
+	lmTangent, plainTangent = 4500, 700
+	saveEvery               = 3 * time.Second
+	// historyLength bounds the history, which keeps every other record whenever it is full.
+	historyLength = 4096
+)
+
+func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
+	s, err := resolve(p, given)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{problem: p, settings: s, accuracy: min(trusted, cmp.Or(s.Train.Tolerance, plainAccuracy)), team: t, started: time.Now()}
+	r.estimator = estimate.Estimator{Team: t, Parameters: plainTangent}
+	if s.Train.Optimizer == LM {
+		r.accuracy, r.estimator.Parameters = min(trusted, cmp.Or(s.Train.Tolerance, lmAccuracy)), lmTangent
+	}
+	if r.survey, err = newSurvey(p, s); err != nil {
+		return nil, err
+	}
+	const paceSlack, finestPace = 10, 1e-10
+	if r.schedule, err = newSchedule(p, s, r.survey, max(finestPace, min(plainAccuracy, paceSlack*r.accuracy))); err != nil {
+		return nil, err
+	}
+	r.estimator.Edges = r.edges
+	r.placed = len(p.Domain.Vars) == 1 && len(p.Domain.Cuts) == 0 && s.Network.Time == Stages && s.Train.Optimizer == LM &&
+		s.Network.Depth <= 1 && s.Network.Activation == "tanh" &&
+		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.segments())-1) && s.Network.Width <= maxUnits)
+	r.Strictness = 1
+	r.Identity, r.Goal = r.identify()
+	return r, nil
+}
+
+func solve(ctx context.Context, p *problem.Problem, s Settings, o Options, t *team.Team) (*Result, error) {
+	r, err := newRun(p, s, t)
+	if err != nil {
+		return nil, err
+	}
+	if o.Resume != nil {
+		err = r.restore(o.Resume)
+	} else if err = r.open(); err == nil {
+		err = r.prepare()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for saved := time.Now(); ; {
+		if stopped := ctx.Err(); stopped != nil || time.Since(saved) > saveEvery {
+			if err := cmp.Or(r.save(o.Save, r.latest()), stopped); err != nil {
+				return nil, err
+			}
+			saved = time.Now()
+		}
+		answer, err := r.turn()
+		if err != nil {
+			return nil, err
+		}
+		if answer != nil {
+			return r.finish(answer, o)
+		}
+		if o.Progress != nil {
+			o.Progress(r.progress())
+		}
+		r.event = ""
+	}
+}
+
+// turn makes one decision and, unless that changes the piece, one iteration. It returns the answer once
+// there is one.
+func (r *run) turn() (answer []piece, err error) {
+	if r.hurry == nil && r.outOfTime() {
+		if r.hurry, err = r.snapshot(); err != nil || r.Best != nil && !r.Work.Settled {
+			return r.Best, err
+		}
+		r.Work.Allowance = r.Work.Spent
+	}
+	k := r.Work
+	if k.Settled {
+		return r.advance()
+	}
+	if source := r.source(); r.drawn == nil || *r.drawn != source {
+		r.system.Draw(source)
+		r.drawn = &source
+	}
+	// Under lm a look at the fresh points costs little beside a step. Other optimisers go by their last step.
+	now, system := k.Piece.Loss, r.system
+	if r.settings.Train.Optimizer == LM && (k.Spent > k.Reviewed || k.Spent == k.Allowance) || k.Spent == k.Allowance {
+		now = system.Residual(nil)
+	}
+	if err := r.review(now); err != nil || k.Settled || r.system != system {
+		return nil, err
+	}
+
+	var before, after float64
+	switch r.settings.Train.Optimizer {
+	case Adam:
+		before, after = k.Adam.Step(system)
+	case LBFGS:
+		before, after = r.lbfgs.Step(system)
+	case LM:
+		first := 0
+		if k.Linear {
+			first = k.Piece.Trial.Network.Layers() - 1
+		}
+		before, after = k.LM.StepFrom(system, first)
+	}
+	if !(before < math.Inf(1)) {
+		return nil, fmt.Errorf("%w at iteration %d, before t = %g: the loss is not finite; %s", errDiverged, r.Iteration, r.problem.Clock(k.Piece.End),
+			"lower train.learning_rate under adam, or check that the solution does not blow up or leave the range where the equation is defined")
+	}
+	if os.Getenv("PINN_TRACE") == "2" {
+		r.trace("loss %.2e -> %.2e damping %.1e", before, after, k.LM.Damping)
+	}
+	k.Trend.note(before, after)
+	k.Piece.Loss = after
+	r.Iteration, k.Spent = r.Iteration+1, k.Spent+1
+	r.record()
+	return nil, nil
+}
+
+var errDiverged = errors.New("training diverged")
+
+// prepare compiles the loss of the piece in training.
+func (r *run) prepare() (err error) {
+	r.Work.LM.Use(r.team)
+	r.drawn, r.lbfgs = nil, optimizer.LBFGS{}
+	r.system, err = r.objective(&r.Work.Piece)
+	return err
+}
+
+func (r *run) elapsed() float64 { return time.Since(r.started).Seconds() }
+
+// outOfTime reports that the time limit has come, or is so near that the rest of the span needs what is left.
+func (r *run) outOfTime() bool {
+	limit := r.settings.Train.TimeLimit
+	if r.Best == nil && r.Work.Piece.End < r.problem.Time.High {
+		const reserve = 0.05
+		limit *= 1 - reserve
+	}
+	return limit > 0 && r.elapsed() > limit
+}
+
+func (r *run) snapshot() ([]byte, error) {
+	if r.hurry != nil {
+		return r.hurry, nil
+	}
+	stored := r.state
+	stored.Seconds += r.elapsed()
+	return encode(stored)
+}
+
+// latest returns the best pieces that there are.
+func (r *run) latest() []piece {
+	if r.Best != nil {
+		return r.Best
+	}
+	return append(r.Done[:len(r.Done):len(r.Done)], r.Work.Piece)
+}
+
+func (r *run) save(save func(*solution.Checkpoint) error, pieces []piece) error {
+	if save == nil {
+		return nil
+	}
+	training, err := r.snapshot()
+	if err != nil {
+		return err
+	}
+	return save(&solution.Checkpoint{Solution: &solution.Solution{Problem: r.problem, Pieces: trials(pieces)}, Training: training})
+}
