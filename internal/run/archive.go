@@ -19,11 +19,18 @@ const (
 
 // Archive moves the run in the folder, if there is one, to previous/N.
 func (f *Folder) Archive() error {
+	if err := f.archive(); err != nil {
+		return fmt.Errorf("%s, for the earlier run, %w: %w", f.Path(previousFolder), ErrNotWritten, err)
+	}
+	return nil
+}
+
+func (f *Folder) archive() error {
 	if !slices.ContainsFunc(Files(f.dir), exists) {
 		return nil
 	}
 	if err := os.MkdirAll(f.Path(movingFolder), 0o777); err != nil {
-		return fmt.Errorf("keeping the earlier run: %w", err)
+		return err
 	}
 	return f.finishArchive()
 }
@@ -35,7 +42,7 @@ func (f *Folder) finishArchive() error {
 	}
 	for _, name := range runFiles {
 		if err := os.Rename(f.Path(name), filepath.Join(moving, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("keeping the earlier run: %w", err)
+			return err
 		}
 	}
 	entries, err := os.ReadDir(previous)

@@ -32,6 +32,9 @@ const (
 	draftFolder = ".pinn-drafts"
 )
 
+// ErrNotWritten is a fault of the disk or the folder, and not of the run.
+var ErrNotWritten = errors.New("was not written")
+
 var runFiles = []string{CaseFile, SummaryFile, HistoryFile, solution.FileName}
 
 // Files returns the paths that a run in dir writes.
@@ -95,7 +98,7 @@ func (f *Folder) Replace(name string, write func(path string) error) error {
 		err = atomic.ReplaceFile(draft, f.Path(name))
 	}
 	if err != nil {
-		return fmt.Errorf("%s was not written: %w", f.Path(name), err)
+		return fmt.Errorf("%s %w: %w", f.Path(name), ErrNotWritten, err)
 	}
 	return nil
 }

@@ -1,0 +1,46 @@
+#!/bin/sh
+# Builds release archives into dist/, with their checksums. Needs Go, tar, zip, and sha256sum or shasum.
+#
+#   scripts/release.sh [VERSION [OS/ARCH...]]
+#
+# VERSION is git's description of the commit by default. The default targets are Linux, macOS and
+# Windows, each on amd64 and arm64.
+set -eu
+cd "$(dirname "$0")/.."
+
+version=${1:-$(git describe --tags --always --dirty)}
+[ $# -eq 0 ] || shift
+[ $# -gt 0 ] || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir -p dist
+dist=$PWD/dist
+
+for target; do
+	os=${target%/*} arch=${target#*/}
+	name=pinn-$version-$os-$arch
+	mkdir "$stage/$name"
+	# The tag leaves out the manual-page writer of the command-line library, which only slows start-up.
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -tags urfave_cli_no_docs \
+		-ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/pinn
+	for file in README.md LICENSE docs scripts/sweep-slurm.sh scripts/sweep-parallel.sh; do
+		[ ! -e "$file" ] || tar -cf - "$file" | tar -xf - -C "$stage/$name"
+	done
+	if [ "$os" = windows ]; then
+		archive=$name.zip
+		(cd "$stage" && zip -qr "$archive" "$name")
+	else
+		archive=$name.tar.gz
+		tar -czf "$stage/$archive" -C "$stage" "$name"
+	fi
+	mv "$stage/$archive" "$dist/"
+	echo "dist/$archive"
+done
+
+cd "$dist"
+if command -v sha256sum >/dev/null; then
+	sha256sum "pinn-$version"-* >"SHA256SUMS-$version"
+else
+	shasum -a 256 "pinn-$version"-* >"SHA256SUMS-$version"
+fi
