@@ -10,6 +10,8 @@ import (
 const (
 	// peakSlack is the share of its height by which a peak may be underestimated.
 	peakSlack = 0.25
+	// hiddenPeak is how many times higher than the samples a bound must be to suggest a peak that they missed.
+	hiddenPeak = 10
 	// halvings is how many widths, each half the last, are tried for a peak. One that is
 	// narrower still is a singularity on an edge, whose height says nothing about the solution.
 	halvings = 24
@@ -33,7 +35,9 @@ func (b *builder) peakOf(e Expr, r region, base float64) peak {
 	next := func(v float64) float64 {
 		return math.Nextafter(v+peakSlack*(v-base)+rounding*math.Abs(v), math.Inf(1))
 	}
-	if h := b.searcher(e, b.cutMargins).climb(r, next(top), next); h.found() && h.value > top && finite(h.value) {
+	s := b.searcher(e, b.cutMargins)
+	s.persistIfAbove(r, base+hiddenPeak*(top-base))
+	if h := s.climb(r, next(top), next); h.found() && h.value > top && finite(h.value) {
 		if p, ok := b.measure(e, r, h, base); ok {
 			return p
 		}

@@ -6,6 +6,9 @@ import (
 	"pinn/internal/formula"
 )
 
+// seamSamples is the fewest points on each periodic seam.
+const seamSamples = 4
+
 // agreements are the tests of whether the start meets a condition: on the boundary itself,
 // and a hair inside and later, which sees a jump that sits exactly on it.
 var agreements = []struct {
@@ -18,9 +21,7 @@ func (b *builder) findRoughEdges() error {
 		edge := &b.Boundaries[p.boundary]
 		edge.Rough = edge.Rough || b.disagrees(p)
 	}
-	for i, a := range b.Space {
-		b.Space[i].Rough = a.Periodic && b.hasSeam(a)
-	}
+	b.findSeams()
 	return nil
 }
 
@@ -65,19 +66,39 @@ func (b *builder) inward(p patch, step float64) points {
 	return moved
 }
 
-// hasSeam reports whether the start or its slope differs between the ends of a periodic axis.
-func (b *builder) hasSeam(a Axis) bool {
-	both := []Expr{b.Start, formula.Mul(formula.Num(a.width()), b.Start.Diff(a.Var))}
-	for _, test := range agreements {
-		for _, e := range both {
-			low := replace(e, a.Var, formula.Num(a.Low+test.step*a.width()))
-			high := replace(e, a.Var, formula.Num(a.High-test.step*a.width()))
-			for _, difference := range b.inside.eval(formula.Sub(high, low)) {
-				if b.differs(difference, test.tolerance) {
-					return true
-				}
-			}
+// findSeams marks the periodic axes between whose ends the start or its slope differs.
+func (b *builder) findSeams() {
+	var periodic []int
+	outputs := []Expr{b.Start}
+	for axis, a := range b.Space {
+		if a.Periodic {
+			periodic, outputs = append(periodic, axis), append(outputs, formula.Mul(formula.Num(a.width()), b.Start.Diff(a.Var)))
 		}
 	}
-	return false
+	if len(periodic) == 0 {
+		return
+	}
+	at := b.inside.first(max(seamSamples, insideSamples/len(periodic)))
+	var vars []Expr
+	var in [][]float64
+	for _, a := range b.inputs {
+		vars, in = append(vars, a.Var), append(in, at.columns[a.Var])
+	}
+	m := compile(vars, outputs)
+	for k, axis := range periodic {
+		a := &b.Space[axis]
+		valuesAndSlopes := func(x float64) []float64 {
+			both, out := make([]float64, 2*at.n), make([][]float64, len(outputs))
+			in[axis], out[0], out[k+1] = []float64{x}, both[:at.n], both[at.n:]
+			m.Eval(in, out)
+			return both
+		}
+		for _, test := range agreements {
+			low := valuesAndSlopes(a.Low + test.step*a.width())
+			for i, high := range valuesAndSlopes(a.High - test.step*a.width()) {
+				a.Rough = a.Rough || b.differs(high-low[i], test.tolerance)
+			}
+		}
+		in[axis] = at.columns[a.Var]
+	}
 }

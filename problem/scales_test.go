@@ -16,6 +16,7 @@ func TestAmplitude(t *testing.T) {
 		"kelvin":          {[]string{initial + "300 + 3*sin(pi*x)", "boundary.all=u = 300"}, 3},
 		"constant":        {[]string{initial + "300", insulated}, 300},
 		"narrow start":    {[]string{square, initial + "x + 50*exp(-1e8*((x - 0.3)^2 + (y - 0.8)^2))", insulated}, 50},
+		"peak in 20-D":    {[]string{"domain.dimension=20", equation + "u_t = lap(u)", initial + "exp(-100*sum((x - 0.3)^2))"}, 1},
 		"steady source":   {[]string{cold, equation + "u_t = u_xx + 800"}, 100},
 		"trapped source":  {[]string{cold, insulated, equation + "u_t = u_xx + 800"}, 800},
 		"weak cooling":    {[]string{cold, "domain.t=[0,1e5]", "boundary.all=u_n = -0.01*u", equation + "u_t = u_xx + 1"}, 50},

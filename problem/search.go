@@ -12,7 +12,7 @@ const (
 	// searchSteps and searchWork limit one search, in boxes halved and in boxes times operations.
 	searchSteps = 1000
 	searchWork  = 200_000
-	// searchAxes is the most inputs for which halving boxes can find anything. With more, a
+	// searchAxes is the most inputs for which halving boxes usually pays. With more, a
 	// search looks at little but the centre.
 	searchAxes = 8
 	// finestBox is the width, relative to each range, at which a box counts as a point.
@@ -25,7 +25,8 @@ type searcher struct {
 	b       *builder
 	vars    []Expr
 	machine *formula.Machine // the formula, then the cuts
-	steps   int
+	// steps is the budget, and mostSteps what one can afford if a search is likely to pay.
+	steps, mostSteps int
 
 	in, out      [][]float64
 	lower, upper []float64
@@ -46,8 +47,8 @@ func (b *builder) searcher(e Expr, cuts []Expr) *searcher {
 	outputs := append([]Expr{e}, cuts...)
 	all := formula.Call("max", append(outputs, zero)...)
 	s := &searcher{b: b, vars: b.kinds.vars(all, onInputs), steps: searchAxes}
-	if len(s.vars) <= searchAxes {
-		s.steps = max(s.steps, min(searchSteps, searchWork/all.Size()))
+	if s.mostSteps = max(s.steps, min(searchSteps, searchWork/all.Size())); len(s.vars) <= searchAxes {
+		s.steps = s.mostSteps
 	}
 	s.machine = compile(s.vars, outputs)
 	s.in, s.out = singles(len(s.vars)), singles(len(outputs))
@@ -76,11 +77,7 @@ func (s *searcher) climb(r region, floor float64, next func(float64) float64) (b
 		return best
 	}
 	var open boxes
-	var root box
-	for _, v := range s.vars {
-		root.low, root.high = append(root.low, r.low[s.b.position[v]]), append(root.high, r.high[s.b.position[v]])
-	}
-	s.push(&open, root, floor)
+	s.push(&open, s.whole(r), floor)
 	for step := 0; len(open) > 0 && open[0].bound >= floor && finite(floor); step++ {
 		if step == s.steps {
 			return best
@@ -102,6 +99,24 @@ func (s *searcher) climb(r region, floor float64, next func(float64) float64) (b
 	}
 	best.settled = true
 	return best
+}
+
+func (s *searcher) whole(r region) (c box) {
+	for _, v := range s.vars {
+		c.low, c.high = append(c.low, r.low[s.b.position[v]]), append(c.high, r.high[s.b.position[v]])
+	}
+	return c
+}
+
+// persistIfAbove raises the budget if the formula may pass level in r.
+func (s *searcher) persistIfAbove(r region, level float64) {
+	if r.low == nil {
+		return
+	}
+	c := s.whole(r)
+	if s.machine.Bounds(c.low, c.high, s.lower, s.upper); s.upper[0] > level {
+		s.steps = s.mostSteps
+	}
 }
 
 func (s *searcher) push(open *boxes, c box, floor float64) {

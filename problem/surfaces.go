@@ -104,6 +104,7 @@ func (b *builder) flux(equation Expr, terms []Expr) ([]Expr, error) {
 // surface is a level with its values at the samples.
 type surface struct {
 	level  Expr
+	vars   []Expr
 	values []float64
 }
 
@@ -115,7 +116,7 @@ func (b *builder) surfaces(switches []formula.Switch) (levels []Expr) {
 			continue
 		}
 		for _, level := range b.sheets(s) {
-			next := surface{level, b.inside.eval(level)}
+			next := surface{level, level.Vars(), b.inside.eval(level)}
 			if b.crosses(next) && !slices.ContainsFunc(kept, func(old surface) bool { return b.coincide(old, next) }) {
 				kept, levels = append(kept, next), append(levels, level)
 			}
@@ -158,6 +159,9 @@ func (b *builder) crosses(s surface) bool {
 
 // coincide reports whether two levels vanish in the same places.
 func (b *builder) coincide(p, q surface) bool {
+	if !slices.Equal(p.vars, q.vars) {
+		return false
+	}
 	ratio := q.values[0] / p.values[0]
 	proportional := true
 	for i, v := range p.values {

@@ -46,7 +46,8 @@ func TestOrderAndCase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{sample, "\ufeff" + sample, utf16, strings.ReplaceAll(sample, "\n", "\r\n")} {
+	for _, text := range []string{sample, "\ufeff" + sample, utf16, strings.ReplaceAll(sample, "\n", "\r\n"),
+		strings.NewReplacer("\n", "\r", " ", "\u00a0").Replace(sample)} {
 		d := parse(t, text, "DOMAIN.y=[1, 2]", "domain.x=[2, 3]")
 		if got := d.Keys("domain"); !slices.Equal(got, []string{"y", "X", "dimension", "x"}) {
 			t.Errorf("keys %v", got)

@@ -23,6 +23,9 @@ const (
 	maxDepth = 16
 )
 
+// plainSpace replaces what looks like a line's end or a space in text pasted from elsewhere.
+var plainSpace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
 // Load reads the file at path and applies sets, each KEY=VALUE, in order.
 func Load(path string, sets []string) (*Document, error) {
 	text, err := ReadFile(path, MaxBytes)
@@ -62,7 +65,7 @@ func Parse(name string, text []byte, sets []string) (*Document, error) {
 	if err != nil {
 		return nil, input.Errorf("%s: %w; save the file as UTF-8", name, err)
 	}
-	d := &Document{name: name, text: text, root: newTable("", nowhere)}
+	d := &Document{name: name, text: []byte(plainSpace.Replace(string(text))), root: newTable("", nowhere)}
 	if err := d.read(); err != nil {
 		return nil, err
 	}
