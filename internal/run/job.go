@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 
 	"pinn/problem"
 	"pinn/solution"
@@ -43,7 +44,7 @@ func (f *Folder) Train(ctx context.Context, job *Job, options train.Options) (tr
 	if options.Resume, err = solution.Load(f.Path(solution.FileName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return train.Summary{}, err
 	}
-	options.Save = func(c *solution.Checkpoint) error { return f.Replace(solution.FileName, c.Save) }
+	options.Save = f.save
 	result, err := train.Solve(ctx, job.Problem, job.Given, options)
 	if err != nil {
 		return train.Summary{}, err
@@ -53,4 +54,17 @@ func (f *Folder) Train(ctx context.Context, job *Job, options train.Options) (tr
 		return train.Summary{}, err
 	}
 	return result.Summary, f.WriteJSON(SummaryFile, result.Summary)
+}
+
+// save replaces the checkpoint. A finished run that is given more time loses its old summary with it.
+func (f *Folder) save(c *solution.Checkpoint) error {
+	return f.Replace(solution.FileName, func(draft string) error {
+		if err := c.Save(draft); err != nil {
+			return err
+		}
+		if err := os.Remove(f.Path(SummaryFile)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
 }

@@ -26,23 +26,26 @@ func (p *Plan) figure(groups []Group) figure.Figure {
 			{"final_rel_l2", func(g *Group) float64 { return g.FinalRelL2 }},
 		}
 	}
-	var f figure.Figure
-	k, x := p.abscissa(groups)
+	k, varied := p.abscissa(groups)
 	all := lines(groups, k)
+	against := []measure{{"seconds", func(g *Group) float64 { return g.Seconds }}}
 	if k >= 0 {
+		against = append([]measure{varied}, against...)
 		for _, line := range all {
-			slices.SortStableFunc(line, func(a, b *Group) int { return cmp.Compare(x.of(a), x.of(b)) })
+			slices.SortStableFunc(line, func(a, b *Group) int { return cmp.Compare(varied.of(a), varied.of(b)) })
 		}
+	}
+	var labels []string
+	for _, line := range all {
+		labels = append(labels, label(without(p.GroupKeys(), k), without(line[0].Values, k)))
+	}
+	var f figure.Figure
+	for _, x := range against {
 		for _, y := range errs {
-			f.Curves = append(f.Curves, panel(all, x, y))
+			f.Curves = append(f.Curves, panel(all, labels, x, y))
 		}
 	}
-	last := panel(all, measure{"seconds", func(g *Group) float64 { return g.Seconds }}, errs[0])
-	for i, line := range all { // one legend serves every panel
-		last.Series[i].Name = label(without(p.GroupKeys(), k), without(line[0].Values, k))
-	}
-	f.Curves = append(f.Curves, last)
-	if slices.ContainsFunc(groups, func(g Group) bool { return g.stopped() }) {
+	if slices.ContainsFunc(groups, Group.stopped) {
 		f.Title = "hollow marks stopped at the tolerance"
 	}
 	return f
@@ -74,10 +77,10 @@ func (g Group) stopped() bool {
 	return slices.ContainsFunc(g.Runs, func(r Result) bool { return r.Status == Converged })
 }
 
-func panel(lines [][]*Group, x, y measure) figure.Curves {
+func panel(lines [][]*Group, labels []string, x, y measure) figure.Curves {
 	curves := figure.Curves{XLabel: x.name, YLabel: y.name, LogX: true, LogY: true}
 	for i, line := range lines {
-		s := figure.Series{Line: true, Marks: true, Colour: i}
+		s := figure.Series{Name: labels[i], Line: true, Marks: true, Colour: i}
 		for _, g := range line {
 			s.X, s.Y, s.Hollow = append(s.X, x.of(g)), append(s.Y, y.of(g)), append(s.Hollow, g.stopped())
 			if x.of(g) <= 0 {

@@ -21,7 +21,7 @@ const (
 )
 
 // surveySides is the side of the survey's grid, by its number of axes.
-var surveySides = [gridAxes + 1]int{1, 101, 101, 31}
+var surveySides = [gridAxes + 1]int{1, 101, 101, 33}
 
 // Places are points of the solution's inputs.
 type Places struct {
