@@ -37,7 +37,7 @@ func TestOrdersLeaveOutRunsAtTheTolerance(t *testing.T) {
 	for text, k := range map[string]float64{"2": 0.5, "4": 0.25, "8": 0.125, "10": 0.1} {
 		for _, scatter := range []float64{1, 100, 0.5} {
 			r := Result{Case: Case{Values: []string{text}}, Status: Missed, slabs: slabbing{1 / k, k}}
-			r.RelL2, r.FinalRelL2 = scatter*math.Pow(k, 3), scatter*math.Pow(k, 5)
+			r.RelL2, r.FinalRelL2 = scatter*math.Pow(k, 4), scatter*math.Pow(k, 5)
 			if text == "8" {
 				r.Status, r.RelL2 = Converged, 1
 			}
@@ -51,7 +51,7 @@ func TestOrdersLeaveOutRunsAtTheTolerance(t *testing.T) {
 				t.Errorf("%s slabs have order %g", g.Values[0], g.Order)
 			}
 		default:
-			if !(math.Abs(g.Order-3)+math.Abs(g.FinalOrder-5)+math.Abs(g.RelL2-math.Pow(g.Runs[0].slabs.length, 3)) < 1e-12) {
+			if !(math.Abs(g.Order-4)+math.Abs(g.FinalOrder-5)+math.Abs(g.RelL2-math.Pow(g.Runs[0].slabs.length, 4)) < 1e-12) {
 				t.Errorf("%s slabs: median %g, orders %g and %g", g.Values[0], g.RelL2, g.Order, g.FinalOrder)
 			}
 		}
