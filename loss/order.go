@@ -46,7 +46,7 @@ func Order(t *tableau.Tableau) (stage, update float64, err error) {
 		}
 		logK = append(logK, math.Log(k))
 		for part, r := range largest {
-			const rounding = 8 * 0x1p-52 // of u, which is about 1; the residual divides it by k
+			const rounding = 2 * 0x1p-52 // of u, which is about 1; the residual divides it by k
 			if r < rounding/k {
 				r = math.NaN()
 			}

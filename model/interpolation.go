@@ -9,7 +9,8 @@ import (
 // interpolation takes a staged network's outputs to the query's time levels.
 type interpolation struct {
 	block *Block
-	basis *tableau.Basis
+	// basis has the outputs' polynomials, and anchor the start's if that differs from the first of them.
+	basis, anchor *tableau.Basis
 	// weights has a row per level and output, and then the same again for their time derivatives.
 	weights      kernel.Matrix
 	value, slope []float64
@@ -18,6 +19,9 @@ type interpolation struct {
 func newInterpolation(b *Block) *interpolation {
 	knots := b.trial.knots()
 	c := &interpolation{block: b, basis: tableau.NewBasis(knots), value: make([]float64, len(knots))}
+	if b.trial.anchor != nil && b.trial.FromStart {
+		c.anchor = tableau.NewBasis(append([]float64{0}, b.trial.anchor...))
+	}
 	rows := len(b.query.Levels) * len(b.trial.Nodes)
 	if b.timeChannel() > 0 {
 		c.slope, rows = make([]float64, len(knots)), 2*rows
@@ -37,17 +41,21 @@ func newInterpolation(b *Block) *interpolation {
 func (c *interpolation) set(level, place int, s float64) {
 	b, outputs := c.block, len(c.block.trial.Nodes)
 	c.basis.At(s, c.value, c.slope)
-	start, at := b.columns[len(b.columns)-2:], level*len(b.begin)+place
 	shift := len(c.value) - outputs
-	start[0][at] = c.value[0]
 	for o, v := range c.value[shift:] {
 		c.weights.Data[(level*outputs+o)*c.weights.Stride+place] = v
 	}
+	for o := 0; c.slope != nil && o < outputs; o++ {
+		c.weights.Row(c.weights.Rows/2 + level*outputs + o)[place] = c.slope[shift+o] / b.trial.Length()
+	}
+	if c.anchor != nil {
+		knots := 1 + len(b.trial.anchor)
+		c.anchor.At(s, c.value[:knots], c.slope[:min(knots, len(c.slope))])
+	}
+	start, at := b.columns[len(b.columns)-2:], level*len(b.begin)+place
+	start[0][at] = c.value[0]
 	if c.slope != nil {
 		start[1][at] = c.slope[0] / b.trial.Length()
-		for o, v := range c.slope[shift:] {
-			c.weights.Row(c.weights.Rows/2 + level*outputs + o)[place] = v / b.trial.Length()
-		}
 	}
 }
 

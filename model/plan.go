@@ -90,7 +90,7 @@ func (p *plan) timeChannel() int {
 // continues reports whether the previous trial function shows in u at the query's levels.
 func (p *plan) continues() bool {
 	t := p.trial
-	between := func(level float64) bool { return !slices.Contains(t.Nodes, level) }
+	between := func(level float64) bool { return !slices.Contains(t.startZeros(), level) }
 	return t.Staged() && t.FromStart && t.Previous != nil &&
 		(!p.query.Aligned || p.timeChannel() > 0 || slices.ContainsFunc(p.query.Levels, between))
 }

@@ -34,6 +34,9 @@ type Trial struct {
 	FromStart bool
 	// Previous is the trial function that ends at Begin, if there is one.
 	Previous *Trial
+
+	// anchor, if set, are the nodes of ℓ₀ in place of Nodes.
+	anchor []float64
 }
 
 // Staged reports whether the network has an output per stage.
@@ -52,15 +55,28 @@ func (t *Trial) Clone() *Trial {
 // Degree returns the degree in time of a staged trial function.
 func (t *Trial) Degree() int { return len(t.knots()) - 1 }
 
-// Retime returns a staged trial function with the same polynomial in time, which now ends at end
-// and has its outputs at nodes.
+// Refine returns the same staged function with outputs at other nodes, which must be at least as many.
+func (t *Trial) Refine(nodes []float64) *Trial {
+	c := t.resample(t.knots(), t.End, nodes)
+	c.anchor = t.Nodes
+	return c
+}
+
+// Retime returns nearly the same staged function, which now ends at end and has its outputs at nodes.
 func (t *Trial) Retime(end float64, nodes []float64) *Trial {
-	basis, shift := tableau.NewBasis(t.knots()), len(t.knots())-len(t.Nodes)
-	mix := make([][]float64, len(nodes))
+	if t.Previous != nil { // the start belongs to another network, so the new outputs cannot draw on it
+		return t.resample(t.Nodes, end, nodes)
+	}
+	return t.resample(t.knots(), end, nodes)
+}
+
+// resample reads the outputs' polynomial through the knots, which is zero at any knot before the nodes.
+func (t *Trial) resample(knots []float64, end float64, nodes []float64) *Trial {
+	basis, mix := tableau.NewBasis(knots), make([][]float64, len(nodes))
 	for i, node := range nodes {
-		weights := make([]float64, len(t.knots()))
+		weights := make([]float64, len(knots))
 		basis.At(node*((end-t.Begin)/t.Length()), weights, nil)
-		mix[i] = weights[shift:]
+		mix[i] = weights[len(knots)-len(t.Nodes):]
 	}
 	c := *t
 	c.End, c.Nodes, c.Network = end, nodes, t.Network.mixOutputs(mix)
@@ -71,6 +87,14 @@ func (t *Trial) Retime(end float64, nodes []float64) *Trial {
 func (t *Trial) knots() []float64 {
 	if t.FromStart {
 		return append([]float64{0}, t.Nodes...)
+	}
+	return t.Nodes
+}
+
+// startZeros returns the nodes at which ℓ₀ vanishes.
+func (t *Trial) startZeros() []float64 {
+	if t.anchor != nil {
+		return t.anchor
 	}
 	return t.Nodes
 }

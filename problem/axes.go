@@ -29,7 +29,7 @@ const (
 	widest = 1e100
 )
 
-var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // claim records that key defines name.
 func (r *reader) claim(key, name string) error {

@@ -3,6 +3,7 @@ package train
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"pinn/model"
 	"pinn/train/estimate"
@@ -23,7 +24,7 @@ const (
 const (
 	// A slab that reaches the end of its stretch of time takes up to manyStages stages before it is cut, and
 	// a given slab up to mostStages.
-	manyStages, mostStages = 12, 32
+	manyStages, mostStages = 14, 32
 	// shortest is the least length of a piece, as a fraction of the span.
 	shortest = 1e-12
 	// mostWindowSlabs bounds the slabs in a window.
@@ -31,6 +32,8 @@ const (
 	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
 	// for an error refining times smaller.
 	widening, mostParameters, refining = 1.4, 4000, 20
+	// lost is a loss at which Newton's method has stopped short of the solution.
+	lost = 1e-8
 	// A step that lowers the loss on its own points overfitting times has too few of them.
 	overfitting, mostOversampling = 8, 12
 )
@@ -68,13 +71,35 @@ func (r *run) retime(excess, decay float64) error {
 		next.Stages += 2
 	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more):
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
-	case r.schedule.restarts(next.Begin):
-		// The error of a sudden start falls only with a root of the first slab's length.
-		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(0.01, min(0.3, math.Pow(aim/excess, 1.2))))
 	default:
-		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(0.2, min(0.8, math.Pow(aim/excess, 1/float64(next.Stages+1)))))
+		order, least := r.timeOrder(excess), 0.2
+		if r.schedule.restarts(next.Begin) {
+			least = 0.01
+		}
+		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(least, min(0.8, math.Pow(aim/excess, 1/order))))
 	}
 	return r.reshape(next, fmt.Sprintf("the error in time is too large: %d stages, up to t = %.4g", next.Stages, r.problem.Clock(next.End)))
+}
+
+// timeOrder returns the power of its length with which the piece's excess of error in time falls. That is one
+// more than its stages if the solution is smooth, and otherwise what the last cut showed.
+func (r *run) timeOrder(excess float64) float64 {
+	const roughOrder, leastOrder, singular = 0.8, 0.5, 2.5
+	k, w := r.Work, r.Work.Piece
+	order, last := float64(w.Stages+1), k.Cut
+	if r.schedule.restarts(w.Begin) {
+		order = roughOrder
+	}
+	k.Cut = [2]float64{w.End - w.Begin, excess}
+	if last[0] > k.Cut[0] && (w.Begin == r.problem.Time.Low || slices.Contains(r.problem.Breaks, w.Begin)) {
+		order = max(leastOrder, min(float64(w.Stages+1), math.Log(last[1]/excess)/math.Log(last[0]/k.Cut[0])))
+		// Far below the natural time, only a singularity keeps the order low.
+		if order < singular && w.Begin == r.problem.Time.Low && !r.schedule.restarts(w.Begin) && k.Cut[0] < 100*r.schedule.first {
+			r.Sudden = true
+			r.schedule.startSuddenly()
+		}
+	}
+	return order
 }
 
 // stuck reports that the last two enlargements of the piece have not halved its error.
@@ -99,6 +124,9 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
 	switch {
+	case k.Linear && !r.problem.Linear && r.canShorten() && next.Loss > lost && (next.Loss > lost*1e3 || len(k.Stalls) > 0) && next.End-next.Begin > r.schedule.first:
+		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)/2)
+		return r.reshape(next, "Newton's method has not converged: halving the slab")
 	case overfit && s.Method.Points == 0 && next.Oversampling < mostOversampling && s.Train.Optimizer == LM:
 		next.Oversampling *= 1.6
 		return r.reshape(next, "too few points: drawing more")
@@ -111,6 +139,7 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 			next.Coarseness /= refining
 		}
 		event = "placing the units anew"
+	case k.Linear && s.Network.Width == 0:
 	case k.Linear:
 		k.Linear, k.Stalls, k.Trend, k.LM.Damping = false, nil, trend{Length: lmRound}, max(k.LM.Damping, warmDamping)
 		return nil
@@ -136,14 +165,13 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	}
 	// Nothing may grow. Go on while training still gains a tenth in a round.
 	const worthwhile = 0.1
-	if pace, _ := k.Trend.pace(2); pace > worthwhile && limit != limitPoints {
+	if pace, _ := k.Trend.pace(2); pace > worthwhile && limit != limitPoints && !k.Linear {
 		return nil
 	}
 	if k.Floor > 0 {
 		limit = next.Limit
 	}
-	k.Settled, k.Piece.Limit = true, limit
-	return nil
+	return r.settle(limit)
 }
 
 // followMisfit sends a share of the points to where the estimate found the residual large.
@@ -163,7 +191,13 @@ func (r *run) reshape(next piece, event string) error {
 		k.Stalls = nil
 	}
 	next.density = nil
-	if err := r.build(&next, &k.Piece); err != nil {
+	guide := &k.Piece
+	if r.placed && next.End < guide.End { // what it found over a longer time says little about the shorter
+		if guide = nil; len(r.Done) > 0 {
+			guide = &r.Done[len(r.Done)-1]
+		}
+	}
+	if err := r.build(&next, guide); err != nil {
 		return err
 	}
 	if next.Depth != k.Piece.Depth {

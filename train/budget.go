@@ -64,7 +64,7 @@ func (r *run) target(w *piece) float64 {
 	span := r.problem.Time.High - r.problem.Time.Low
 	allowed, part := r.accuracy*r.deviation(w), (w.End-w.Begin)/span
 	if part == 1 {
-		return allowed
+		return allowed / (1 + r.accuracy)
 	}
 	if age, sudden := r.schedule.age(w.Begin); sudden {
 		allowed *= math.Pow(span/(age+w.End-w.Begin), fading)
@@ -81,7 +81,10 @@ func (r *run) target(w *piece) float64 {
 
 // overall returns the error estimate of a whole solution.
 func (r *run) overall(pieces []piece) float64 {
-	return rms(pieces, func(w piece) float64 { return w.Figures.Error }) / r.scale(pieces)
+	// The true solution's deviation may be less than this one's by as much as the error.
+	const leastPart = 0.2
+	err, scale := rms(pieces, func(w piece) float64 { return w.Figures.Error }), r.scale(pieces)
+	return err / max(scale-err, leastPart*scale)
 }
 
 // rms returns the root mean square over time of a figure of the pieces.

@@ -115,13 +115,9 @@ func (v *survey) findLayers(p *problem.Problem) {
 		}
 	}
 	for i, axis := range p.Space {
-		low, high := sampler.Face{Axis: i}, sampler.Face{Axis: i, High: true}
-		differs := func(e model.Expr) bool {
-			return !vanishes(p, formula.Sub(e.Substitute(onFace(p, low)), e.Substitute(onFace(p, high))), 100*p.Scales.Amplitude)
-		}
-		if axis.Periodic && (differs(p.Start) || differs(formula.Mul(formula.Num(axis.High-axis.Low), p.Start.Diff(axis.Var)))) {
+		if axis.Rough {
 			v.rough = true
-			add(faceSheet(p, low), faceSheet(p, high))
+			add(faceSheet(p, sampler.Face{Axis: i}), faceSheet(p, sampler.Face{Axis: i, High: true}))
 		}
 	}
 	// A start with a slope across a jump in the material breaks the balance of flux there.

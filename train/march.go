@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	// The damping, as a fraction of the diagonal, for random weights; at least, after a change of shape or of
-	// slab; and for the last layer alone, where the step is nearly a linear solve.
-	coldDamping, warmDamping, linearDamping = 1e-1, 1e-9, 1e-15
+	// The damping, as a fraction of the diagonal, for random weights; at least, after a change of shape or of slab.
+	coldDamping, warmDamping = 1e-1, 1e-9
 	// Progress is judged over rounds of this many iterations.
 	lmRound, lbfgsRound, adamRound = 6, 200, 2000
 	mostPasses                     = 5
@@ -62,8 +61,9 @@ func (r *run) nextStep(w *piece) float64 {
 	if !w.Trial.Staged() || r.settings.Train.Tolerance == 0 || w.Limit != "" {
 		return r.schedule.growth * k
 	}
-	const aim, mostGrowth = 0.6 * timeShare, 3
-	factor := min(mostGrowth, math.Pow(aim*r.target(w)/w.Figures.Truncation, 1/float64(w.Stages+1)))
+	// The estimate's truncation holds some of the error in space, and the tail is only about the same size as it.
+	const aim, mostGrowth, tailFactor = 0.6 * timeShare, 3, 2
+	factor := min(mostGrowth, math.Pow(aim*r.target(w)/min(w.Figures.Truncation, tailFactor*w.Tail), 1/float64(w.Stages+1)))
 	if age, sudden := r.schedule.age(w.Begin); r.schedule.restarts(w.Begin) {
 		factor = 2
 	} else if sudden && k > age/10 {
@@ -77,14 +77,11 @@ func (r *run) nextStep(w *piece) float64 {
 // restart forgets the progress of the piece in training, whose shape is new.
 func (r *run) restart() {
 	k := r.Work
-	k.Glanced, k.Floor, k.Reviewed = math.MaxFloat64, 0, k.Spent
-	k.Linear = r.placed && r.settings.Train.Tolerance > 0
+	k.Glanced, k.Floor, k.Reviewed, k.Judged = math.MaxFloat64, 0, k.Spent, false
+	k.Linear = r.placed
 	k.Trend = trend{Length: map[string]int{LM: lmRound, LBFGS: lbfgsRound, Adam: adamRound}[r.settings.Train.Optimizer]}
 	k.LM.Damping = max(k.LM.Damping, warmDamping)
 	k.Adam.Steps, k.Adam.Mean, k.Adam.Square = 0, nil, nil
-	if r.placed {
-		k.LM.Damping = linearDamping
-	}
 	if k.Linear {
 		k.Trend.Length = 1
 	}

@@ -14,15 +14,12 @@ import (
 // On a line, one layer of units tanh((x − c)·steepness/spacing) approximates as well as a spectral method
 // does, if the spacing of the centres c follows the solution. This file chooses the centres.
 const (
-	steepness = 0.45
 	// Where the derivative of the given order is D, a spacing of reach·(ε/|D|)^(1/order) errs by about ε.
-	order, reach = 8, 4.0
+	order = 8
 	// The spacing grows by at most grading per unit of distance, and a line gets at least leastUnits.
-	grading, leastUnits = 0.2, 8
+	leastUnits = 8
 	// overhang units lie beyond each end of a segment, where their tails are needed.
-	overhang = 3
 	// layerSpacing is the spacing at a layer or a bump, as a fraction of its width.
-	layerSpacing = 0.3
 	// firstGrid is the number of cells on which the start is looked at first.
 	firstGrid = 128
 	maxUnits  = 400
@@ -205,7 +202,7 @@ func (r *run) placedNetwork(centres [][]float64, outputs int) ([]model.Expr, *mo
 			lo, hi := max(0, i-1), min(last, i+1)
 			add(segment, centre, (c[hi]-c[lo])/float64(hi-lo))
 		}
-		for k := 1.0; k <= overhang; k++ {
+		for k := 1.0; k <= float64(overhang); k++ {
 			add(segment, c[0]-k*(c[1]-c[0]), c[1]-c[0])
 			add(segment, c[last]+k*(c[last]-c[last-1]), c[last]-c[last-1])
 		}
@@ -226,6 +223,18 @@ func (r *run) placedNetwork(centres [][]float64, outputs int) ([]model.Expr, *mo
 
 // unitDensity puts an equal share of the points between each two centres.
 func (r *run) unitDensity(centres [][]float64) *sampler.Density {
-	edges := slices.Compact(slices.Concat(centres...))
+	// The combinations of units that are small everywhere are largest near the ends, so points crowd there.
+	crowd := []float64{0.02, 0.15, 0.5}
+	edges := slices.Concat(centres...)
+	for _, c := range centres {
+		for _, fraction := range crowd {
+			last := len(c) - 1
+			edges = append(edges, c[0]+fraction*(c[1]-c[0]), c[last]-fraction*(c[last]-c[last-1]))
+		}
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
 	return r.problem.Domain.Steps(0, edges, slices.Repeat([]float64{1}, len(edges)-1))
 }
+
+var steepness, reach, grading, overhang, layerSpacing = knob("ST", 0.3), knob("RE", 4), knob("GR", 0.2), int(knob("OV", 4)), knob("LS", 0.3)

@@ -40,7 +40,7 @@ func (r *run) review(loss float64) error {
 		if err != nil {
 			return err
 		}
-		w.Figures.Mean, w.Figures.Variance = glance.Mean, glance.Variance
+		w.Figures.Mean, w.Figures.Variance, w.Tail = glance.Mean, glance.Variance, glance.Tail
 		r.trace("glance tail %.2e decay %.2f expected %.2e target %.2e", glance.Tail, glance.Decay, expected, r.target(w))
 		// The tail means little while the error in space is larger.
 		credible := glance.Tail > 2*expected || slow && glance.Tail > expected/10
@@ -62,8 +62,7 @@ func (r *run) review(loss float64) error {
 		return err
 	}
 	if r.enough(w) {
-		k.Settled, w.Limit = true, ""
-		return nil
+		return r.settle("")
 	}
 	if k.Floor == 0 && r.timeLimited() {
 		if r.canRetime() {
@@ -104,7 +103,8 @@ func (r *run) slow(expected float64) bool {
 	}
 	if k.Linear { // Newton's method gains a large factor in every step until the network's limit
 		const newtonGain = 4
-		return k.Trend.Overfit > 0 && k.Piece.Loss*newtonGain > math.Exp(k.Trend.Rounds[len(k.Trend.Rounds)-1])
+		steps := k.Trend.Rounds
+		return len(steps) > 0 && k.Piece.Loss*newtonGain > math.Exp(steps[len(steps)-1])
 	}
 	pace, known := k.Trend.pace(2)
 	return known && pace*patience < math.Log(max(expected/r.goal(), margin))
@@ -140,7 +140,7 @@ func (r *run) estimate() (estimate.Report, error) {
 		job.Stages = int(min(maxEstimateStages, intervals*paceStages/2))
 	}
 	report, err := r.estimator.Estimate(job)
-	w.Figures, r.Work.Carry = report.Figures, report.Carry
+	w.Figures, r.Work.Carry, r.Work.Judged = report.Figures, report.Carry, true
 	if w.Trial.Staged() && intervals*paceStages/4 > maxEstimateStages {
 		// The slab steps over detail in the data that no estimate in it can see.
 		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
@@ -150,12 +150,14 @@ func (r *run) estimate() (estimate.Report, error) {
 	return report, err
 }
 
-// settle ends the piece in training as it is.
-func (r *run) settle(limit string) error {
-	_, err := r.estimate()
-	r.Work.Settled, r.Work.Piece.Limit = true, limit
-	if r.settings.Train.Tolerance > 0 && r.enough(&r.Work.Piece) {
-		r.Work.Piece.Limit = ""
+// settle ends the piece in training as it is. Nothing else does, so none ends without an estimate.
+func (r *run) settle(limit string) (err error) {
+	k := r.Work
+	if !k.Judged {
+		_, err = r.estimate()
+	}
+	if k.Settled, k.Piece.Limit = true, limit; r.enough(&k.Piece) {
+		k.Piece.Limit = ""
 	}
 	return err
 }

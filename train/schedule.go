@@ -36,7 +36,7 @@ func newSchedule(p *problem.Problem, s Settings, v *survey, accuracy float64) (*
 	c := &schedule{time: p.Time, breaks: p.Breaks, sudden: p.Jumps, pace: findPace(p, v, accuracy),
 		first: firstFraction * min(span, 10/p.Scales.Rate), growth: slabGrowth, stretch: 1}
 	if v.rough {
-		c.sudden = append([]float64{p.Time.Low}, p.Jumps...)
+		c.startSuddenly()
 	}
 	if s.Network.Time == Input {
 		c.breaks, c.growth, c.stretch = p.Jumps, slabGrowth*slabGrowth, 2
@@ -62,6 +62,8 @@ func newSchedule(p *problem.Problem, s Settings, v *survey, accuracy float64) (*
 	}
 	return c, nil
 }
+
+func (c *schedule) startSuddenly() { c.sudden = append([]float64{c.time.Low}, c.sudden...) }
 
 func equalParts(low, high float64, n int) []float64 {
 	edges := floats.Span(make([]float64, n+1), low, high)

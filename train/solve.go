@@ -16,6 +16,7 @@ import (
 
 	"pinn/internal/team"
 	"pinn/loss"
+	"pinn/model"
 	"pinn/problem"
 	"pinn/sampler"
 	"pinn/solution"
@@ -49,9 +50,10 @@ type run struct {
 
 	state
 	// system is the loss of the piece in training, at the points of the source drawn.
-	system *loss.System
-	drawn  *sampler.Source
-	lbfgs  optimizer.LBFGS
+	system    *loss.System
+	drawn     *sampler.Source
+	lbfgs     optimizer.LBFGS
+	lastLayer optimizer.LastLayer
 
 	started time.Time
 	event   string
@@ -155,19 +157,7 @@ func (r *run) turn() (answer []piece, err error) {
 		return nil, err
 	}
 
-	var before, after float64
-	switch r.settings.Train.Optimizer {
-	case Adam:
-		before, after = k.Adam.Step(system)
-	case LBFGS:
-		before, after = r.lbfgs.Step(system)
-	case LM:
-		first := 0
-		if k.Linear {
-			first = k.Piece.Trial.Network.Layers() - 1
-		}
-		before, after = k.LM.StepFrom(system, first)
-	}
+	before, after := r.optimizer().Step(system)
 	if !(before < math.Inf(1)) {
 		return nil, fmt.Errorf("%w at iteration %d, before t = %g: the loss is not finite; %s", errDiverged, r.Iteration, r.problem.Clock(k.Piece.End),
 			"lower train.learning_rate under adam, or check that the solution does not blow up or leave the range where the equation is defined")
@@ -176,10 +166,29 @@ func (r *run) turn() (answer []piece, err error) {
 		r.trace("loss %.2e -> %.2e damping %.1e", before, after, k.LM.Damping)
 	}
 	k.Trend.note(before, after)
-	k.Piece.Loss = after
+	k.Piece.Loss, k.Judged = after, false
 	r.Iteration, k.Spent = r.Iteration+1, k.Spent+1
 	r.record()
 	return nil, nil
+}
+
+func (r *run) optimizer() optimizer.Optimizer {
+	switch k := r.Work; {
+	case k.Linear:
+		return r.lastLayerOf(k.Piece.Trial)
+	case r.settings.Train.Optimizer == Adam:
+		return &k.Adam
+	case r.settings.Train.Optimizer == LBFGS:
+		return &r.lbfgs
+	default:
+		return &k.LM
+	}
+}
+
+func (r *run) lastLayerOf(t *model.Trial) *optimizer.LastLayer {
+	l := &r.lastLayer
+	l.Layer, l.Units, l.Team = t.Network.Layers()-1, t.Network.Output().Cols, r.team
+	return l
 }
 
 var errDiverged = errors.New("training diverged")

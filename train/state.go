@@ -28,6 +28,8 @@ type state struct {
 	// is the solution's standard deviation, once a pass has found it.
 	Pass                  int
 	Strictness, Deviation float64
+	// Sudden reports that the start, though smooth, has turned out to disagree with the equation at a boundary.
+	Sudden bool
 	// Done are the pieces of this pass so far, and Best those of the best finished pass.
 	Done, Best []piece
 	// Carry is the error at the end of Done.
@@ -57,6 +59,8 @@ type piece struct {
 	Points     int
 	Loss       float64
 	Figures    estimate.Figures
+	// Tail is that of the last glance.
+	Tail float64
 	// Deviation is the solution's standard deviation as it was known when the piece was trained.
 	Deviation float64
 	// Limit says what kept the piece from its target, if anything did.
@@ -72,12 +76,16 @@ type work struct {
 	Spent, Allowance int
 	// Reviewed is the value of Spent at the last review.
 	Reviewed int
-	Adam     optimizer.Adam
-	LM       optimizer.LM
-	Trend    trend
+	// Judged reports that the piece's figures are those of its present weights.
+	Judged bool
+	Adam   optimizer.Adam
+	LM     optimizer.LM
+	Trend  trend
 	// Glanced is the loss at the last glance, and Stalls are the errors at which the piece has had to grow.
 	Glanced float64
 	Stalls  []float64
+	// Cut holds the length and the error in time that the piece had before it was last shortened.
+	Cut [2]float64
 	// Linear limits steps to the last layer. Floor is the error at which to stop short of the target.
 	Linear bool
 	Floor  float64
@@ -128,7 +136,9 @@ func (r *run) restore(from *solution.Checkpoint) error {
 		return errChangedSettings(r.problem)
 	}
 	goal := r.Goal
-	r.state = stored
+	if r.state = stored; r.Sudden {
+		r.schedule.startSuddenly()
+	}
 	model.Link(r.problem, append(trials(r.Done), r.Work.Piece.Trial)...)
 	model.Link(r.problem, trials(r.Best)...)
 	for _, carry := range []*estimate.Carry{r.Carry, r.Work.Carry} {

@@ -105,7 +105,7 @@ func onFace(p *problem.Problem, face sampler.Face) map[model.Expr]model.Expr {
 
 func (v *survey) chooseInitial(p *problem.Problem, s Settings) error {
 	obstacle := ""
-	if len(p.Kinks) > 0 {
+	if len(p.Kinks) > 0 || slices.ContainsFunc(p.Space, func(a problem.Axis) bool { return a.Rough }) {
 		obstacle = "the start has a kink or a jump"
 	} else if slices.ContainsFunc(p.Boundaries, func(b problem.Boundary) bool { return b.Rough && b.Value.Valid() }) {
 		obstacle = "the start disagrees with the boundary values"

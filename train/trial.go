@@ -154,7 +154,14 @@ func (r *run) build(w *piece, guide *piece) error {
 	t := r.frame(w)
 	outputs := max(1, len(t.Nodes))
 	if r.placed {
-		if err := r.place(w, guide, r.target(w)*w.Coarseness); err != nil {
+		within := r.target(w) * w.Coarseness
+		if guide != nil { // far below its own error, a guide shows only noise
+			within = max(within, guide.Gain*math.Sqrt(guide.Loss)*r.problem.Scales.Amplitude/1000)
+		}
+		if r.hurry != nil {
+			within = max(within, plainAccuracy*r.problem.Scales.Amplitude)
+		}
+		if err := r.place(w, guide, within); err != nil {
 			return err
 		}
 		t.Inputs, t.Network = r.placedNetwork(w.Centres, outputs)
@@ -185,9 +192,6 @@ func (r *run) build(w *piece, guide *piece) error {
 	return nil
 }
 
-// projectDamping keeps a projection's weights moderate.
-const projectDamping = 1e-11
-
 // project fits a staged network's last layer so that u stays at its start, which is the first guess that a
 // nonlinear equation needs. A linear one needs none.
 func (r *run) project(w *piece) error {
@@ -204,7 +208,7 @@ func (r *run) project(w *piece) error {
 		return err
 	}
 	system.Draw(sampler.Source{})
-	(&optimizer.LM{Damping: projectDamping}).StepFrom(system, flat.Network.Layers()-1)
+	r.lastLayerOf(flat).Step(system)
 	t.Network = flat.Retime(t.End, t.Nodes).Network
 	return nil
 }
@@ -239,7 +243,7 @@ func (r *run) firstShape() Shape {
 	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 3), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: 3, Coarseness: 1}
 	switch {
 	case r.placed:
-		first.Depth = 1
+		first.Depth, first.Gain, first.Stages = 1, 0.03, min(first.Stages+2, 9)
 	case s.Train.Optimizer != LM:
 		first.Depth, first.Width = 3, 32
 	case dimension > lowDimension:

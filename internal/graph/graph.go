@@ -8,6 +8,7 @@ package graph
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"sync"
 
 	"gorgonia.org/gorgonia"
@@ -54,6 +55,8 @@ func Build(define func(*Graph)) *Graph {
 	g := &Graph{graph: gorgonia.NewGraph(), nodes: map[*gorgonia.Node]*Node{}}
 	define(g)
 	machine := gorgonia.NewTapeMachine(g.graph)
+	// The finalizer only frees GPU memory, and would keep the cycle machine → op → graph → machine for ever.
+	runtime.SetFinalizer(machine, nil)
 	g.run = inline(machine.Run, reflect.ValueOf(machine.Prog()))
 	return g
 }

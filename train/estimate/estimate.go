@@ -89,7 +89,7 @@ func (e *Estimator) Estimate(job Job) (Report, error) {
 	rule, degree := tableau.Gauss(inputLevels), inputLevels
 	if job.Trial = job.Trial.Clone(); job.Trial.Staged() {
 		rule, degree = tableau.Radau(max(len(job.Trial.Nodes)+extraStages, job.Stages)), job.Trial.Degree()
-		job.Trial = job.Trial.Retime(job.Trial.End, rule.C)
+		job.Trial = job.Trial.Refine(rule.C)
 	}
 	net, first := job.Trial.Network, 0
 	for first < net.Layers()-1 && len(net.Theta)-net.Offset(first) > e.Parameters {

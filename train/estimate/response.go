@@ -29,15 +29,14 @@ func (r response) total() [][]float64 {
 	return steps
 }
 
-// damping, as a fraction of the mean diagonal, drops directions that rounding has blurred. It rises by
-// dampingStep until the equations can be factored.
-const damping, dampingStep = 1e-15, 100
+// damping, as a fraction of each diagonal entry, drops directions that rounding has blurred.
+const damping = 1e-14
 
 // respond linearises the system, writes its rows into r, and solves for every source. It fails if the rows
 // are not finite.
 func (e *Estimator) respond(system *loss.System, first int, r []float64, inherited kernel.Matrix, source sampler.Source) (response, bool) {
 	var steps kernel.Matrix // the inherited ones, then own
-	e.normal.Team = e.Team
+	e.normal.Team, e.normal.ByColumn = e.Team, true
 	sum := e.normal.Form(system, r, first, func(chunk kernel.Matrix, offset int) {
 		if offset == 0 {
 			steps = kernel.NewMatrix(inherited.Rows+1, chunk.Rows)
@@ -45,11 +44,7 @@ func (e *Estimator) respond(system *loss.System, first int, r []float64, inherit
 		kernel.MulTB(steps.View(0, 0, inherited.Rows, chunk.Rows), inherited.View(0, offset, inherited.Rows, chunk.Cols), chunk, true)
 		kernel.MulTB(steps.View(inherited.Rows, 0, 1, chunk.Rows), kernel.Vector(r[offset:][:chunk.Cols]), chunk, true)
 	})
-	factored := false
-	for mu := damping; !factored && mu < 1 && sum < math.Inf(1); mu *= dampingStep {
-		factored = e.normal.Factor(mu * e.normal.Diagonal())
-	}
-	if !factored {
+	if !(sum < math.Inf(1)) || !e.normal.FactorAbove(damping) {
 		return response{}, false
 	}
 	solved := e.solveAll(steps)

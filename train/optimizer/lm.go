@@ -32,29 +32,25 @@ const (
 func (m *LM) Use(t *team.Team) { m.normal.Team = t }
 
 // Step implements [Optimizer].
-func (m *LM) Step(o Objective) (before, after float64) { return m.StepFrom(o, 0) }
-
-// StepFrom is Step for the parameters of layer `first` and those after it.
-func (m *LM) StepFrom(o Objective, first int) (before, after float64) {
+func (m *LM) Step(o Objective) (before, after float64) {
 	theta := o.Parameters()
 	for _, rows := range []*[]float64{&m.r, &m.ahead, &m.behind} {
 		*rows = resize(*rows, o.Rows())
 	}
-	before = m.normal.Form(o, m.r, first, func(chunk kernel.Matrix, offset int) {
+	before = m.normal.Form(o, m.r, 0, func(chunk kernel.Matrix, offset int) {
 		m.slope = resize(m.slope, chunk.Rows)
 		kernel.MulTB(kernel.Vector(m.slope), kernel.Vector(m.r[offset:][:chunk.Cols]), chunk, offset > 0)
 	})
 	m.accel, m.velocity = resize(m.accel, len(theta)), resize(m.velocity, len(m.slope))
-	free := theta[len(theta)-len(m.slope):]
-	m.start = append(m.start[:0], free...)
+	m.start = append(m.start[:0], theta...)
 	for attempt := 0; attempt < attempts && before < math.Inf(1); attempt++ {
-		if m.normal.Factor(m.Damping * m.normal.Diagonal()) {
-			m.propose(o, free)
+		if m.normal.Factor(m.Damping) {
+			m.propose(o)
 			if after = o.Residual(nil); after < before {
 				m.Damping = max(m.Damping/relax, leastDamping)
 				return before, after
 			}
-			copy(free, m.start)
+			copy(theta, m.start)
 		}
 		// Rising ever faster recovers from a damping that is far too small.
 		m.Damping = min(m.Damping*tighten*float64(1+attempt), mostDamping)
@@ -62,12 +58,13 @@ func (m *LM) StepFrom(o Objective, first int) (before, after float64) {
 	return before, before
 }
 
-// propose moves the free parameters by −(v + a/2), where v solves the damped equations for the rows and
+// propose moves the parameters by −(v + a/2), where v solves the damped equations for the rows and
 // a for their second derivative along v.
-func (m *LM) propose(o Objective, free []float64) {
+func (m *LM) propose(o Objective) {
+	theta := o.Parameters()
 	move := func(fraction float64) {
-		copy(free, m.start)
-		kernel.AddScaled(free, m.velocity, fraction)
+		copy(theta, m.start)
+		kernel.AddScaled(theta, m.velocity, fraction)
 	}
 	copy(m.velocity, m.slope)
 	copy(m.ahead, m.r)
@@ -80,12 +77,11 @@ func (m *LM) propose(o Objective, free []float64) {
 	kernel.Add(m.ahead, m.ahead, m.behind)
 	kernel.AddScaled(m.ahead, m.r, -2)
 	move(0)
-	accel := m.accel[len(m.accel)-len(free):]
 	if !m.normal.dual {
 		o.Pullback(m.accel, m.ahead)
 	}
-	m.normal.Solve(accel, m.ahead)
+	m.normal.Solve(m.accel, m.ahead)
 
 	move(-1)
-	kernel.AddScaled(free, accel, -0.5/(probe*probe))
+	kernel.AddScaled(theta, m.accel, -0.5/(probe*probe))
 }

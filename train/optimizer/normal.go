@@ -9,6 +9,8 @@ import (
 // With fewer rows than parameters it works on JJᵀ, in the space of the rows, and otherwise on JᵀJ.
 type Normal struct {
 	Team *team.Team
+	// ByColumn damps each parameter in proportion to its own diagonal entry, and not to their mean.
+	ByColumn bool
 
 	gram, factor kernel.Matrix
 	rows         kernel.Matrix // J, in the space of the rows only
@@ -62,8 +64,7 @@ func (n *Normal) reserve(parameters, rows int) {
 	}
 }
 
-// Diagonal returns the mean of the diagonal, which is the scale of the damping.
-func (n *Normal) Diagonal() float64 {
+func (n *Normal) meanDiagonal() float64 {
 	sum := 0.0
 	for i := range n.gram.Rows {
 		sum += n.gram.Row(i)[i]
@@ -71,14 +72,31 @@ func (n *Normal) Diagonal() float64 {
 	return sum / float64(n.gram.Rows)
 }
 
-// Factor prepares Solve for the damping λ, and reports whether rounding left the matrix positive definite.
+// Factor prepares Solve for a damping, given as a fraction of the mean diagonal. It reports whether rounding
+// left the matrix positive definite.
 func (n *Normal) Factor(damping float64) bool {
-	// Each diagonal entry is uncertain by some units of rounding, however small λ is.
-	const rounding = 1e-15
+	// Each diagonal entry is uncertain by some units of rounding, however small the damping is.
+	const rounding, tiny = 1e-15, 1e-200 // tiny keeps a parameter that nothing reads from failing the factorisation
+	lambda, own := damping*n.meanDiagonal(), rounding
+	if n.ByColumn {
+		lambda, own = 0, max(damping, rounding)
+	}
 	for i := range n.shift {
-		n.shift[i] = damping + rounding*n.gram.Row(i)[i]
+		n.shift[i] = lambda + own*n.gram.Row(i)[i] + tiny
 	}
 	return kernel.Cholesky(n.Team, n.factor, n.gram, n.shift)
+}
+
+// FactorAbove is Factor with about the least damping that works, from the given one up. It fails only if the
+// equations are not finite.
+func (n *Normal) FactorAbove(damping float64) bool {
+	const step = 100
+	for ; !n.Factor(damping); damping *= step {
+		if damping > 1 {
+			return false
+		}
+	}
+	return true
 }
 
 // Solve replaces x, which holds Jᵀr, by the least-squares solution for the right-hand side r.

@@ -1,0 +1,129 @@
+package optimizer
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"pinn/internal/kernel"
+	"pinn/internal/team"
+)
+
+// LastLayer is Gauss-Newton on a network's last layer alone, in which a linear equation's rows are linear.
+//
+// Normal equations lose half the digits of a nearly dependent basis, such as a layer of overlapping units.
+// So once the loss is small, a step first finds a change of basis that makes the units about orthonormal,
+// and forms the equations in that: one round of shifted Cholesky QR.
+type LastLayer struct {
+	// Layer is the last layer's index, and Units the number of parameters that each of its outputs has.
+	Layer, Units int
+	Team         *team.Team
+
+	normal         Normal
+	basis, changed kernel.Matrix
+	lengths        []float64 // of the units' columns in the Jacobian
+	r, step, slope []float64
+}
+
+const (
+	// plainShift and basisShift, as fractions of the diagonal, keep Cholesky safe from rounding.
+	plainShift, basisShift = 1e-15, 1e-13
+	// A combination of units is left out if it would need weights above about largestWeight to matter.
+	largestWeight = 300
+	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
+	halvings = 8
+)
+
+// Step implements [Optimizer].
+func (l *LastLayer) Step(o Objective) (before, after float64) {
+	l.r, l.normal.Team, l.normal.ByColumn = resize(l.r, o.Rows()), l.Team, true
+	if before = o.Residual(nil); !(before < math.Inf(1)) {
+		return before, before
+	}
+	cutoff, system := math.Sqrt(before)/largestWeight, o
+	whiten := cutoff*cutoff < plainShift && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
+	if whiten {
+		system = whitened{o, l}
+	}
+	l.normal.Form(system, l.r, l.Layer, func(chunk kernel.Matrix, offset int) {
+		l.slope = resize(l.slope, chunk.Rows)
+		kernel.MulTB(kernel.Vector(l.slope), kernel.Vector(l.r[offset:][:chunk.Cols]), chunk, offset > 0)
+	})
+	if whiten {
+		l.damp(cutoff)
+	}
+	if !l.normal.FactorAbove(plainShift) {
+		return before, before
+	}
+	l.normal.Solve(l.slope, l.r)
+	if l.step = append(l.step[:0], l.slope...); whiten {
+		byOutput := func(x []float64) kernel.Matrix {
+			return kernel.Matrix{Rows: len(x) / l.Units, Cols: l.Units, Stride: l.Units, Data: x}
+		}
+		kernel.Mul(byOutput(l.step), byOutput(l.slope), l.basis, false)
+	}
+
+	free := o.Parameters()[len(o.Parameters())-len(l.step):]
+	start := append(l.slope[:0], free...)
+	for i := range halvings {
+		kernel.AddScaled(free, l.step, -math.Ldexp(1, -i))
+		if after = o.Residual(nil); after < before {
+			return before, after
+		}
+		copy(free, start)
+	}
+	return before, before
+}
+
+// damp adds cutoff² times the squared length that a step has in the units' own basis, scaled to unit columns.
+func (l *LastLayer) damp(cutoff float64) {
+	root := kernel.NewMatrix(l.Units, l.Units)
+	kernel.Scale(l.lengths, l.lengths, cutoff*math.Sqrt(float64(l.Units)/float64(len(l.slope))))
+	for i := range l.Units {
+		kernel.Product(root.Row(i), l.basis.Row(i), l.lengths)
+	}
+	l.Team.Run(len(l.slope)/l.Units, func(_, output int) {
+		kernel.Gram(nil, l.normal.gram.View(output*l.Units, output*l.Units, l.Units, l.Units), root, true)
+	})
+}
+
+// findBasis sets basis to L⁻¹, where LLᵀ is the units' Gram matrix summed over the outputs.
+func (l *LastLayer) findBasis(o Objective) bool {
+	units := Normal{Team: l.Team, ByColumn: true}
+	units.reserve(l.Units, math.MaxInt)
+	o.Jacobian(l.r, l.Layer, func(chunk kernel.Matrix, _ int) {
+		for first := 0; first < chunk.Rows; first += l.Units {
+			kernel.Gram(l.Team, units.gram, chunk.View(first, 0, l.Units, chunk.Cols), true)
+		}
+	})
+	if !units.FactorAbove(basisShift) {
+		return false
+	}
+	l.basis, l.lengths = units.factor, resize(l.lengths, l.Units)
+	lapack64.Trtri(blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: l.Units, Stride: l.basis.Stride, Data: l.basis.Data})
+	for i := range l.Units {
+		clear(l.basis.Row(i)[i+1:])
+		l.lengths[i] = math.Sqrt(units.gram.Row(i)[i])
+	}
+	return true
+}
+
+// whitened is an objective whose Jacobian is in the changed basis.
+type whitened struct {
+	Objective
+	*LastLayer
+}
+
+func (w whitened) Jacobian(r []float64, first int, visit func(kernel.Matrix, int)) float64 {
+	return w.Objective.Jacobian(r, first, func(chunk kernel.Matrix, offset int) {
+		if w.changed.Rows != chunk.Rows || w.changed.Cols < chunk.Cols {
+			w.changed = kernel.NewMatrix(chunk.Rows, chunk.Cols)
+		}
+		w.Team.Run(chunk.Rows/w.Units, func(_, output int) {
+			kernel.Mul(w.changed.View(output*w.Units, 0, w.Units, chunk.Cols), w.basis, chunk.View(output*w.Units, 0, w.Units, chunk.Cols), false)
+		})
+		visit(w.changed.View(0, 0, chunk.Rows, chunk.Cols), offset)
+	})
+}
