@@ -13,11 +13,13 @@ import (
 	"pinn/tableau"
 )
 
+// orderProblem is u_t = u_xx from sin(πx), less its start. That leaves every residual as it is, and makes
+// the rounding in differences of u ten times smaller.
 const orderProblem = `
 [problem]
-equation = "u_t = u_xx"
-initial = "sin(pi*x)"
-exact = "sin(pi*x)*exp(-pi^2*t)"
+equation = "u_t = u_xx - pi^2*sin(pi*x)"
+initial = "0"
+exact = "-2*sin(pi*x)*exp(-pi^2*t/2)*sinh(pi^2*t/2)"
 [domain]
 x = [0, 1]
 t = [0, 0.1]
@@ -46,7 +48,7 @@ func Order(t *tableau.Tableau) (stage, update float64, err error) {
 		}
 		logK = append(logK, math.Log(k))
 		for part, r := range largest {
-			const rounding = 2 * 0x1p-52 // of u, which is about 1; the residual divides it by k
+			const rounding = 2 * 0x1p-52 // of the solution, which is about 1; the residual divides it by k
 			if r < rounding/k {
 				r = math.NaN()
 			}

@@ -23,6 +23,8 @@ type plan struct {
 	variables []Expr
 	// inherited counts the channels of the previous trial function that are needed.
 	inherited int
+	// switches reports formulas that are not smooth in time.
+	switches bool
 
 	inputs sheet         // the network's inputs, 1, their slopes, and the weights of the sums
 	slopes []graph.Slope // the meaning of those slopes
@@ -45,6 +47,9 @@ func newPlan(trial *Trial, q Query) (*plan, error) {
 		}
 	}
 	p := &plan{trial: trial, query: q, channels: neededChannels(trial.Problem, &q, read)}
+	p.switches = slices.ContainsFunc(slices.Concat(q.Values, q.Slopes, []Expr{trial.Lift}), func(e Expr) bool {
+		return slices.ContainsFunc(e.Switches(), func(s formula.Switch) bool { return s.Level.Uses(trial.Problem.Time.Var) })
+	})
 	if read[Before] {
 		p.inherited = 1
 	}
@@ -158,7 +163,7 @@ func (p *plan) lift() map[int]Expr {
 	if !p.continues() {
 		return lift
 	}
-	begin, _ := inside(t.Begin, t.Length())
+	begin, _ := p.inside(t.Begin, t.Length())
 	atStart := p.jet(t.Lift.Substitute(map[Expr]Expr{t.Problem.Time.Var: formula.Num(begin)}))
 	orZero := func(e Expr) Expr { return cmp.Or(e, formula.Num(0)) }
 	for c := range p.count() {
@@ -173,9 +178,12 @@ func (p *plan) lift() map[int]Expr {
 
 // inside returns a slab's ends moved inward by a few units of rounding, so that data which switch at
 // an end are read on the slab's own side.
-func inside(begin, length float64) (first, last float64) {
+func (p *plan) inside(begin, length float64) (first, last float64) {
 	const rounding, negligible = 0x1p-49, 1e-9
 	end := begin + length
+	if !p.switches {
+		return begin, end
+	}
 	margin := min(rounding*max(-begin, end), negligible*length)
 	return begin + margin, end - margin
 }

@@ -129,7 +129,7 @@ func (r *Rows) Block(thread, i int) *Block {
 func (b *Block) setTimes(lengths []float64) {
 	times, places := b.columns[len(b.columns)-perLevel], len(b.begin)
 	for place, begin := range b.begin {
-		first, last := inside(begin, lengths[place])
+		first, last := b.inside(begin, lengths[place])
 		for level, s := range b.query.Levels {
 			t := begin + s*lengths[place]
 			if b.clock != nil && !b.query.Aligned {

@@ -127,6 +127,9 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	case k.Linear && !r.problem.Linear && r.canShorten() && next.Loss > lost && (next.Loss > lost*1e3 || len(k.Stalls) > 0) && next.End-next.Begin > r.schedule.first:
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)/2)
 		return r.reshape(next, "Newton's method has not converged: halving the slab")
+	case r.schedule.restarts(next.Begin) && next.Trial.Staged() && r.canShorten() && (len(k.Stalls) > 0 || r.placed):
+		// No smooth network balances a jump, but what it leaves shrinks with the slab.
+		return r.retime(now/r.goal(), 0)
 	case overfit && s.Method.Points == 0 && next.Oversampling < mostOversampling && s.Train.Optimizer == LM:
 		next.Oversampling *= 1.6
 		return r.reshape(next, "too few points: drawing more")

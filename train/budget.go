@@ -9,9 +9,7 @@ const (
 	// A piece may make sharing·√(its part of the span) of the error allowed, and at least leastShare.
 	sharing, leastShare = 0.6, 0.15
 	// placedShare tightens the budget on a line, where digits are cheap and another pass is not.
-	placedShare = 0.3
 	// The error of a sudden start lies in a thin layer, and fades at least with this power of its age.
-	fading = 0.35
 	// A piece need not be better than carriedShare of the error that it inherits.
 	carriedShare = 0.5
 	// Until a pass has found it, the solution's deviation is taken to be at least this part of the amplitude.
@@ -121,3 +119,5 @@ func (r *run) tighten(pieces []piece) {
 	r.Strictness *= min(least, aim/overshoot)
 	r.Deviation = r.scale(pieces)
 }
+
+var placedShare, fading = knob("PS", 0.7), knob("FA", 0.45)

@@ -32,7 +32,7 @@ func (r *run) open() error {
 	if len(r.Done) > 0 {
 		guide, damping = &r.Done[len(r.Done)-1], r.Work.LM.Damping
 		w.Shape, w.Begin, w.Figures, step = guide.Shape, guide.End, guide.Figures, r.nextStep(guide)
-		w.Coarseness = min(1, w.Coarseness*relaxing)
+		w.Coarseness = min(1, w.Coarseness*max(1, min(refining, r.target(guide)/guide.Figures.Own/2)))
 	}
 	w.End = r.schedule.end(w.Begin, step)
 	if r.hurry != nil && r.schedule.pieces == nil {
@@ -51,9 +51,6 @@ func (r *run) open() error {
 	r.allow()
 	return nil
 }
-
-// relaxing lets the placement of units recover, from one slab to the next, from a hard stretch.
-const relaxing = 1.5
 
 // nextStep returns the length that the slab after w can have, to judge by w's truncation error.
 func (r *run) nextStep(w *piece) float64 {

@@ -168,7 +168,9 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 		levels = guide.Trial.Nodes
 	}
 	grid := gridAround(guide.Centres)
-	rows, err := model.NewRows(guide.Trial, model.Query{Levels: levels, Aligned: true, Values: []model.Expr{p.U}}, len(grid), false, nil)
+	network := *guide.Trial // the units must resolve g, which is not u
+	network.Lift, network.Factor = formula.Num(0), formula.Num(p.Scales.Amplitude)
+	rows, err := model.NewRows(&network, model.Query{Levels: levels, Aligned: true, Values: []model.Expr{p.U}}, len(grid), false, nil)
 	if err == nil {
 		choose(wantedSpacing(grid, rows.Evaluate(model.Points{Columns: [][]float64{grid}}), segments[1:len(segments)-1], within))
 	}
@@ -237,4 +239,4 @@ func (r *run) unitDensity(centres [][]float64) *sampler.Density {
 	return r.problem.Domain.Steps(0, edges, slices.Repeat([]float64{1}, len(edges)-1))
 }
 
-var steepness, reach, grading, overhang, layerSpacing = knob("ST", 0.3), knob("RE", 4), knob("GR", 0.2), int(knob("OV", 4)), knob("LS", 0.3)
+var steepness, reach, grading, overhang, layerSpacing = knob("ST", 0.3), knob("RE", 4), knob("GR", 0.25), int(knob("OV", 4)), knob("LS", 0.3)

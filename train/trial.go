@@ -133,7 +133,18 @@ func (r *run) newNetwork(w *piece, inputs, outputs int) *model.Network {
 	sizes := slices.Concat([]int{inputs}, slices.Repeat([]int{w.Width}, w.Depth), []int{outputs})
 	net := model.NewNetwork(sizes, activation, rand.New(rand.NewPCG(uint64(r.settings.Train.Seed), uint64(r.Iteration))))
 	if r.settings.Train.Optimizer == LM {
-		kernel.Scale(net.Output().Data, net.Output().Data, quietOutput)
+		kernel.Scale(net.Output().Data, net.Output().Data, knob("QO", quietOutput))
+	}
+	for l := range net.Layers() - 1 {
+		f := knob("HS", 1)
+		if l == 0 {
+			f = knob("FS", 1)
+		}
+		m := net.Layer(l)
+		kernel.Scale(m.Data, m.Data, f)
+		for j := range m.Rows {
+			m.Row(j)[m.Cols-1] *= knob("BS", 1)
+		}
 	}
 	if w.Depth == 1 && len(r.problem.Space) > lowDimension {
 		// Nearly linear units find the few directions that matter; steep ones in many dimensions never do.
@@ -240,7 +251,7 @@ func (r *run) checkSize(w *piece, inputs, outputs int) error {
 func (r *run) firstShape() Shape {
 	p, s := r.problem, r.settings
 	digits, dimension := -math.Log10(r.accuracy), len(p.Domain.Vars)
-	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 3), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: 3, Coarseness: 1}
+	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 3), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: knob("OS", 3), Coarseness: 1}
 	switch {
 	case r.placed:
 		first.Depth, first.Gain, first.Stages = 1, 0.03, min(first.Stages+2, 9)

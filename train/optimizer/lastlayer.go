@@ -23,7 +23,6 @@ type LastLayer struct {
 
 	normal         Normal
 	basis, changed kernel.Matrix
-	lengths        []float64 // of the units' columns in the Jacobian
 	r, step, slope []float64
 }
 
@@ -32,6 +31,8 @@ const (
 	plainShift, basisShift = 1e-15, 1e-13
 	// A combination of units is left out if it would need weights above about largestWeight to matter.
 	largestWeight = 300
+	// smallLoss is where a plain step may begin to feel rounding, on a stiff equation.
+	smallLoss = 1e-7
 	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
 	halvings = 8
 )
@@ -42,8 +43,8 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 	if before = o.Residual(nil); !(before < math.Inf(1)) {
 		return before, before
 	}
-	cutoff, system := math.Sqrt(before)/largestWeight, o
-	whiten := cutoff*cutoff < plainShift && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
+	system := o
+	whiten := before < smallLoss && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
 	if whiten {
 		system = whitened{o, l}
 	}
@@ -52,7 +53,7 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 		kernel.MulTB(kernel.Vector(l.slope), kernel.Vector(l.r[offset:][:chunk.Cols]), chunk, offset > 0)
 	})
 	if whiten {
-		l.damp(cutoff)
+		l.damp(math.Sqrt(before) / largestWeight)
 	}
 	if !l.normal.FactorAbove(plainShift) {
 		return before, before
@@ -77,13 +78,10 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 	return before, before
 }
 
-// damp adds cutoff² times the squared length that a step has in the units' own basis, scaled to unit columns.
+// damp adds cutoff² times the squared length that a step has in the units' own basis.
 func (l *LastLayer) damp(cutoff float64) {
 	root := kernel.NewMatrix(l.Units, l.Units)
-	kernel.Scale(l.lengths, l.lengths, cutoff*math.Sqrt(float64(l.Units)/float64(len(l.slope))))
-	for i := range l.Units {
-		kernel.Product(root.Row(i), l.basis.Row(i), l.lengths)
-	}
+	kernel.Scale(root.Data, l.basis.Data, cutoff)
 	l.Team.Run(len(l.slope)/l.Units, func(_, output int) {
 		kernel.Gram(nil, l.normal.gram.View(output*l.Units, output*l.Units, l.Units, l.Units), root, true)
 	})
@@ -101,11 +99,10 @@ func (l *LastLayer) findBasis(o Objective) bool {
 	if !units.FactorAbove(basisShift) {
 		return false
 	}
-	l.basis, l.lengths = units.factor, resize(l.lengths, l.Units)
+	l.basis = units.factor
 	lapack64.Trtri(blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: l.Units, Stride: l.basis.Stride, Data: l.basis.Data})
 	for i := range l.Units {
 		clear(l.basis.Row(i)[i+1:])
-		l.lengths[i] = math.Sqrt(units.gram.Row(i)[i])
 	}
 	return true
 }
