@@ -56,9 +56,10 @@ func (t *Trial) Clone() *Trial {
 func (t *Trial) Degree() int { return len(t.knots()) - 1 }
 
 // Refine returns the same staged function with outputs at other nodes, which must be at least as many.
+// A stored copy keeps only its values at the end.
 func (t *Trial) Refine(nodes []float64) *Trial {
 	c := t.resample(t.knots(), t.End, nodes)
-	c.anchor = t.Nodes
+	c.anchor = t.startZeros()
 	return c
 }
 

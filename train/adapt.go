@@ -32,6 +32,7 @@ const (
 	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
 	// for an error refining times smaller.
 	widening, mostParameters, refining = 1.4, 4000, 20
+	spreading                          = 1.5
 	// lost is a loss at which Newton's method has stopped short of the solution.
 	lost = 1e-8
 	// A step that lowers the loss on its own points overfitting times has too few of them.
@@ -118,7 +119,7 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	k, s, next := r.Work, r.settings, r.Work.Piece
 	overfit := k.Trend.Overfit > overfitting && !k.Linear ||
 		report != nil && s.Method.Resample == Never && report.Loss > overfitting*overfitting*next.Loss
-	if s.Method.Sampler == Adaptive || s.Method.Sampler == "" && !r.placed {
+	if s.Method.Sampler == Adaptive || s.Method.Sampler == "" && next.Layout == free {
 		r.followMisfit(&next, report)
 	}
 	parameters := len(next.Trial.Network.Theta)
@@ -142,6 +143,12 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 			next.Coarseness /= refining
 		}
 		event = "placing the units anew"
+	case next.Layout == spread && !r.stuck(now) && float64(next.Width*next.Stages)*spreading < knob("SP", 3500):
+		next.Width = int(spreading * float64(next.Width))
+		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
+	case next.Layout == spread && knob("NODEEP", 0) == 0:
+		next.Layout, next.Depth, next.Width, next.Gain, k.Stalls = free, 2, 20, 0.3, nil
+		event = "one layer is not enough: starting a deeper network"
 	case k.Linear && s.Network.Width == 0:
 	case k.Linear:
 		k.Linear, k.Stalls, k.Trend, k.LM.Damping = false, nil, trend{Length: lmRound}, max(k.LM.Damping, warmDamping)

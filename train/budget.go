@@ -13,7 +13,7 @@ const (
 	// A piece need not be better than carriedShare of the error that it inherits.
 	carriedShare = 0.5
 	// Until a pass has found it, the solution's deviation is taken to be at least this part of the amplitude.
-	leastDeviation = 0.03
+	leastDeviation = 0.06
 )
 
 // moments returns the standard deviation of the solution over the pieces, with the last one held until end.
@@ -70,7 +70,12 @@ func (r *run) target(w *piece) float64 {
 	if r.placed {
 		allowed *= placedShare
 	}
-	allowed *= r.Strictness * max(leastShare, sharing*math.Sqrt(part))
+	allowed *= r.Strictness
+	spare := 1.0
+	if n := len(r.Done); n > 0 {
+		spare -= r.Done[n-1].Figures.Error / allowed
+	}
+	allowed *= max(leastShare, sharing*math.Sqrt(part), knob("SPARE", 0.4)*spare)
 	if n := len(r.Done); n > 0 && r.Done[n-1].End <= w.Begin && r.obstacle(r.Done) != "" {
 		allowed = max(allowed, carriedShare*math.Sqrt(part)*r.Done[n-1].Figures.Error)
 	}

@@ -32,12 +32,15 @@ func (r *run) open() error {
 	if len(r.Done) > 0 {
 		guide, damping = &r.Done[len(r.Done)-1], r.Work.LM.Damping
 		w.Shape, w.Begin, w.Figures, step = guide.Shape, guide.End, guide.Figures, r.nextStep(guide)
+		if inSpace := guide.Figures.Own - guide.Figures.Truncation; w.Layout == spread && inSpace < r.target(guide)/refining {
+			w.Width = max(r.firstShape().Width, int(float64(w.Width)/spreading))
+		}
 		w.Coarseness = min(1, w.Coarseness*max(1, min(refining, r.target(guide)/guide.Figures.Own/2)))
 	}
 	w.End = r.schedule.end(w.Begin, step)
 	if r.hurry != nil && r.schedule.pieces == nil {
 		w.Shape, w.End = r.firstShape(), min(p.Time.High, max(w.End, w.Begin+(p.Time.High-p.Time.Low)/hurriedPieces))
-	} else if i := slices.IndexFunc(r.Best, func(old piece) bool { return old.End > w.Begin }); i >= 0 && !r.placed {
+	} else if i := slices.IndexFunc(r.Best, func(old piece) bool { return old.End > w.Begin }); i >= 0 && r.Best[i].Layout == free {
 		// A later pass goes on from the networks of the best one.
 		if w.End = r.Best[i].End; r.Best[i].Begin == w.Begin {
 			guide, w.Shape, damping = &r.Best[i], r.Best[i].Shape, warmDamping
@@ -75,7 +78,7 @@ func (r *run) nextStep(w *piece) float64 {
 func (r *run) restart() {
 	k := r.Work
 	k.Glanced, k.Floor, k.Reviewed, k.Judged = math.MaxFloat64, 0, k.Spent, false
-	k.Linear = r.placed
+	k.Linear = k.Piece.Layout != free
 	k.Trend = trend{Length: map[string]int{LM: lmRound, LBFGS: lbfgsRound, Adam: adamRound}[r.settings.Train.Optimizer]}
 	k.LM.Damping = max(k.LM.Damping, warmDamping)
 	k.Adam.Steps, k.Adam.Mean, k.Adam.Square = 0, nil, nil

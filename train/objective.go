@@ -34,6 +34,9 @@ func (r *run) points(w *piece, parameters int) (points, rows int) {
 	if r.settings.Method.Residual == Continuous {
 		points, rows, slabs = 4*plainPoints, 1, 1
 	}
+	if w.Layout != free { // only the last layer is solved for
+		parameters = (w.Width + 1) * w.Stages
+	}
 	if r.settings.Train.Optimizer == LM {
 		points = max(leastPoints, int(math.Ceil(w.Oversampling*float64(parameters)/float64(rows*slabs))))
 	}
@@ -53,32 +56,37 @@ func (r *run) density(w *piece) (mixture sampler.Mixture) {
 	if w.density != nil || len(p.Space) > maxFocusDimension {
 		return w.density
 	}
+	one := formula.Num(1)
 	var foci []model.Expr
-	near := func(squaredDistance model.Expr) {
-		foci = append(foci, formula.Div(formula.Num(1), formula.Add(formula.Num(1), squaredDistance)))
-	}
 	for _, bump := range r.bumpsDuring(w.Begin, w.End) {
-		near(bump)
+		foci = append(foci, formula.Div(one, formula.Add(one, bump)))
+	}
+	// Each sheet gets about as many points as the bulk, and a product gives as many to where sheets meet.
+	var factors []model.Expr
+	near := func(s sheet, age float64) {
+		width := s.width(p, age)
+		tail := formula.Pow(formula.Add(one, formula.Pow(formula.Mul(formula.Num(1/width), s.distance), formula.Num(2))), formula.Num(-knob("TL", 0.75)))
+		factors = append(factors, formula.Add(one, formula.Mul(formula.Num(knob("SH", 0.4)*s.width(p, math.Inf(1))/width), tail)))
 	}
 	young, middle := r.ages(w.Begin, w.End, w.Stages)
-	sheetAt := func(s sheet, age float64) {
-		near(formula.Pow(formula.Mul(formula.Num(1/s.width(p, age)), s.distance), formula.Num(2)))
-	}
 	if !r.placed {
 		for _, s := range r.layers {
-			sheetAt(s, math.Sqrt(young*middle))
+			near(s, math.Sqrt(young*middle))
 		}
 		for _, s := range r.interfaces {
-			sheetAt(s, min(middle, 0.01/p.Scales.Rate))
+			near(s, min(middle, 0.01/p.Scales.Rate))
 		}
 	}
 	for _, level := range p.Moving {
 		for _, s := range sheets(p, at(p, level, (w.Begin+w.End)/2)) {
-			sheetAt(s, (w.End-w.Begin)/slabGrowth)
+			near(s, (w.End-w.Begin)/slabGrowth)
 		}
 	}
 	for _, focus := range foci {
-		mixture = append(mixture, sampler.Part{Share: 1.5 / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
+		mixture = append(mixture, sampler.Part{Share: 2 / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
+	}
+	if factors != nil {
+		mixture = append(mixture, sampler.Part{Share: 4, Density: p.Domain.Follow(formula.Mul(factors...), 4*focusLeaves)})
 	}
 	if w.Misfit != nil {
 		mixture = append(mixture, sampler.Part{Share: 0.7, Density: w.Misfit.Density})
@@ -139,6 +147,7 @@ const (
 	trainingStream = iota
 	estimateStream
 	glanceStream
+	networkStream
 )
 
 // source returns the points of the current iteration.

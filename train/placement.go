@@ -168,9 +168,8 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 		levels = guide.Trial.Nodes
 	}
 	grid := gridAround(guide.Centres)
-	network := *guide.Trial // the units must resolve g, which is not u
-	network.Lift, network.Factor = formula.Num(0), formula.Num(p.Scales.Amplitude)
-	rows, err := model.NewRows(&network, model.Query{Levels: levels, Aligned: true, Values: []model.Expr{p.U}}, len(grid), false, nil)
+	// The units must resolve g, which is not u.
+	rows, err := model.NewRows(bare(guide.Trial), model.Query{Levels: levels, Aligned: true, Values: []model.Expr{p.U}}, len(grid), false, nil)
 	if err == nil {
 		choose(wantedSpacing(grid, rows.Evaluate(model.Points{Columns: [][]float64{grid}}), segments[1:len(segments)-1], within))
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pinn/internal/formula"
 	"pinn/model"
 	"pinn/problem"
@@ -51,4 +53,9 @@ func columns(x []float64) [][]float64 {
 		all[i] = x[i : i+1]
 	}
 	return all
+}
+
+// largest returns the largest size among values, but never zero.
+func largest(values []float64) float64 {
+	return max(floats.Norm(values, math.Inf(1)), math.SmallestNonzeroFloat64)
 }

@@ -42,7 +42,7 @@ func (r *run) inUse(pieces []piece) Settings {
 	m := &s.Method
 	m.Initial, m.Boundary = r.initial, r.boundary
 	m.Points, _ = r.points(&last, len(last.Trial.Network.Theta))
-	s.Network.Width, s.Network.Depth = last.Width, last.Depth
+	s.Network.Width, s.Network.Depth, s.Network.Activation = last.Width, last.Depth, last.Trial.Network.Activation.String()
 	if m.Sampler == "" {
 		if m.Sampler = Sobol; r.density(&last) != nil {
 			m.Sampler = Adaptive

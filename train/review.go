@@ -6,13 +6,14 @@ import (
 	"os"
 
 	"pinn/train/estimate"
+	"pinn/train/optimizer"
 )
 
 const (
 	// A glance is taken whenever the loss has fallen by glanceFall.
 	glanceFall = 100
 	// timeShare of a piece's target may go to truncation in time.
-	timeShare = 0.5
+	timeShare = 0.7
 	// margin keeps a failed estimate from being repeated at the next iteration.
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
@@ -34,7 +35,7 @@ func (r *run) review(loss float64) error {
 	size := math.Sqrt(loss) * r.problem.Scales.Amplitude
 	expected := w.Gain * size
 	slow := r.slow(expected)
-	if slow || loss < k.Glanced/glanceFall || expected <= r.goal() && r.placed {
+	if slow || loss < k.Glanced/glanceFall || expected <= r.goal() && k.Linear {
 		k.Glanced = loss
 		glance, err := r.estimator.Glance(r.builder(w), r.stream(glanceStream, 0))
 		if err != nil {
@@ -43,7 +44,7 @@ func (r *run) review(loss float64) error {
 		w.Figures.Mean, w.Figures.Variance, w.Tail = glance.Mean, glance.Variance, glance.Tail
 		r.trace("glance tail %.2e decay %.2f expected %.2e target %.2e", glance.Tail, glance.Decay, expected, r.target(w))
 		// The tail means little while the error in space is larger.
-		credible := glance.Tail > 2*expected || slow && glance.Tail > expected/10
+		credible := glance.Tail > 3*expected
 		if excess := glance.Tail / (timeShare * r.target(w)); excess > 1 && credible && r.canRetime() {
 			return r.retime(excess, glance.Decay)
 		}
@@ -54,7 +55,7 @@ func (r *run) review(loss float64) error {
 	if k.Floor > 0 && (!slow || expected < k.Floor*floorSlack) {
 		return r.settle(w.Limit)
 	}
-	if slow && k.Linear && expected > hopeless*r.goal() && r.canPlace() {
+	if slow && k.Linear && expected > hopeless*r.goal() && (r.canPlace() || w.Layout == spread) {
 		return r.grow(expected, nil) // an estimate would only confirm it
 	}
 	report, err := r.estimate()
@@ -104,7 +105,8 @@ func (r *run) slow(expected float64) bool {
 	if k.Linear { // Newton's method gains a large factor in every step until the network's limit
 		const newtonGain = 4
 		steps := k.Trend.Rounds
-		return len(steps) > 0 && k.Piece.Loss*newtonGain > math.Exp(steps[len(steps)-1])
+		return len(steps) > 0 && (k.Piece.Loss*newtonGain > math.Exp(steps[len(steps)-1]) ||
+			r.problem.Linear && (len(steps) > 1 || k.Piece.Loss > optimizer.SmallLoss))
 	}
 	pace, known := k.Trend.pace(2)
 	return known && pace*patience < math.Log(max(expected/r.goal(), margin))
@@ -114,7 +116,7 @@ func (r *run) slow(expected float64) bool {
 func (r *run) timeLimited() bool {
 	w := &r.Work.Piece
 	if w.Trial.Staged() {
-		return w.Figures.Truncation > 0.3*w.Figures.Own && w.Figures.Truncation > 0.3*r.target(w)
+		return w.Figures.Truncation > w.Figures.Own/2 && w.Figures.Truncation > timeShare*r.target(w)
 	}
 	// The estimate's rows lie between the stage times. On fixed points they would also show overfitting.
 	const gap = 30
@@ -128,6 +130,10 @@ func (r *run) enough(w *piece) bool {
 		w.End == r.problem.Time.High && r.overall(append(r.Done[:len(r.Done):len(r.Done)], *w)) <= r.accuracy
 }
 
+// The estimate costs a few lm iterations of the size of its tangent space, which has at most this many
+// parameters unless the last layer alone has more. Only lm on every layer can afford the larger.
+const smallTangent, largeTangent = 1200, 4500
+
 // maxEstimateStages bounds the stages that an estimate spends on data that change within a given slab.
 const maxEstimateStages = 48
 
@@ -135,6 +141,9 @@ const maxEstimateStages = 48
 func (r *run) estimate() (estimate.Report, error) {
 	w := &r.Work.Piece
 	job := estimate.Job{Builder: r.builder(w), Source: r.stream(estimateStream, r.Iteration), Carry: r.Carry}
+	if job.Parameters = smallTangent; r.settings.Train.Optimizer == LM && w.Layout == free {
+		job.Parameters = largeTangent
+	}
 	intervals := r.schedule.intervals(w.Begin, w.End)
 	if intervals > 2 {
 		job.Stages = int(min(maxEstimateStages, intervals*paceStages/2))

@@ -44,9 +44,11 @@ type run struct {
 	*survey
 	schedule *schedule
 	// placed reports a network of one layer on a line, whose units are put where the solution bends.
-	placed    bool
-	team      *team.Team
-	estimator estimate.Estimator
+	placed bool
+	// networkIsOpen reports that no key fixes the network's size or activation.
+	networkIsOpen bool
+	team          *team.Team
+	estimator     estimate.Estimator
 
 	state
 	// system is the loss of the piece in training, at the points of the source drawn.
@@ -64,9 +66,7 @@ type run struct {
 const (
 	// Without a tolerance, sizes are chosen for the accuracy that the optimiser usually reaches.
 	lmAccuracy, plainAccuracy = 1e-6, 1e-3
-	// The estimate's tangent space has at most this many parameters: it costs a few lm iterations of that size.
-	lmTangent, plainTangent = 4500, 700
-	saveEvery               = 3 * time.Second
+	saveEvery                 = 3 * time.Second
 	// historyLength bounds the history, which keeps every other record whenever it is full.
 	historyLength = 4096
 )
@@ -77,9 +77,9 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 		return nil, err
 	}
 	r := &run{problem: p, settings: s, accuracy: min(trusted, cmp.Or(s.Train.Tolerance, plainAccuracy)), team: t, started: time.Now()}
-	r.estimator = estimate.Estimator{Team: t, Parameters: plainTangent}
+	r.estimator = estimate.Estimator{Team: t}
 	if s.Train.Optimizer == LM {
-		r.accuracy, r.estimator.Parameters = min(trusted, cmp.Or(s.Train.Tolerance, lmAccuracy)), lmTangent
+		r.accuracy = min(trusted, cmp.Or(s.Train.Tolerance, lmAccuracy))
 	}
 	if r.survey, err = newSurvey(p, s); err != nil {
 		return nil, err
@@ -92,6 +92,7 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 	r.placed = len(p.Domain.Vars) == 1 && len(p.Domain.Cuts) == 0 && s.Network.Time == Stages && s.Train.Optimizer == LM &&
 		s.Network.Depth <= 1 && s.Network.Activation == "tanh" &&
 		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.segments())-1) && s.Network.Width <= maxUnits)
+	r.networkIsOpen = given.Network.Width == 0 && given.Network.Depth == 0 && given.Network.Activation == ""
 	r.Strictness = 1
 	r.Identity, r.Goal = r.identify()
 	return r, nil
@@ -138,7 +139,9 @@ func (r *run) turn() (answer []piece, err error) {
 		if r.hurry, err = r.snapshot(); err != nil || r.Best != nil && !r.Work.Settled {
 			return r.Best, err
 		}
-		r.Work.Allowance = r.Work.Spent
+		if r.Work.Allowance = r.Work.Spent; r.Work.Linear && len(r.Work.Trend.Rounds) == 0 {
+			r.Work.Allowance++ // its last layer is still empty
+		}
 	}
 	k := r.Work
 	if k.Settled {

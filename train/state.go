@@ -37,13 +37,25 @@ type state struct {
 	Work  *work
 }
 
+// layout says how a network's hidden units get their weights.
+type layout int
+
+const (
+	free   layout = iota // at random, and then by training
+	placed               // on a line, where the solution bends
+	spread               // sines of evenly spread frequencies
+)
+
 // Shape holds the sizes of a piece, which the next piece starts from.
 type Shape struct {
+	Layout                      layout
 	Stages, Slabs, Width, Depth int
 	// Oversampling is the number of rows for each parameter.
 	Oversampling float64
 	// Coarseness scales the error that units are placed for.
 	Coarseness float64
+	// Stretch scales a spread network's frequencies along each axis.
+	Stretch []float64
 	// Misfit is where the residual was large, once uniform points have proved too few.
 	Misfit *storedDensity
 	// Gain is the error that a piece makes for each unit of the root of its loss, in amplitudes.

@@ -107,13 +107,20 @@ func (r *run) inputs(w *piece) (inputs []model.Expr) {
 		}
 		inputs = append(inputs, formula.Call("tanh", formula.Div(s.distance, formula.Mul(formula.Num(layerReach), width))))
 	}
-	bumps := r.bumps
-	if staged {
-		bumps = r.bumpsDuring(w.Begin, w.End)
-	}
-	for _, bump := range bumps {
-		if smooth(bump) {
-			inputs = append(inputs, formula.Sub(formula.Mul(formula.Num(bumpScale), formula.Call("log", formula.Add(formula.Num(1), bump))), formula.Num(1)))
+	for _, bump := range r.bumps {
+		if !smooth(bump) {
+			continue
+		}
+		if staged {
+			bump = at(p, bump, (w.Begin+w.End)/2)
+		}
+		// The logarithm of the distance, and the direction: polar coordinates that are smooth at the centre.
+		spread := formula.Add(formula.Num(1), formula.Mul(formula.Num(knob("BE", 1)), bump))
+		inputs = append(inputs, formula.Sub(formula.Mul(formula.Num(knob("BSC", bumpScale)), formula.Call("log", spread)), formula.Num(1)))
+		for _, x := range spaceVars(p) {
+			if direction := formula.Div(bump.Diff(x), formula.Call("sqrt", spread)); bump.Uses(x) {
+				inputs = append(inputs, formula.Mul(formula.Num(knob("BD", 1)/largest(scattered(p, direction))), direction))
+			}
 		}
 	}
 	return inputs
@@ -183,8 +190,18 @@ func (r *run) build(w *piece, guide *piece) error {
 	if err := r.checkSize(w, len(t.Inputs), outputs); err != nil {
 		return err
 	}
+	if w.Layout == spread {
+		if guide != nil && guide.Layout == spread {
+			var err error
+			if w.Stretch, err = r.stretch(guide); err != nil {
+				return err
+			}
+		}
+		t.Network, w.Trial = r.spreadNetwork(w, len(t.Inputs), outputs), t
+		return r.project(w)
+	}
 	t.Network, w.Trial = r.newNetwork(w, len(t.Inputs), outputs), t
-	if guide == nil || guide.Depth != w.Depth || guide.Width > w.Width {
+	if guide == nil || guide.Layout != free || guide.Depth != w.Depth || guide.Width > w.Width {
 		return r.project(w)
 	}
 	old := guide.Trial
@@ -251,10 +268,12 @@ func (r *run) checkSize(w *piece, inputs, outputs int) error {
 func (r *run) firstShape() Shape {
 	p, s := r.problem, r.settings
 	digits, dimension := -math.Log10(r.accuracy), len(p.Domain.Vars)
-	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 3), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: knob("OS", 3), Coarseness: 1}
+	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 4), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: knob("OS", 3), Coarseness: 1}
 	switch {
 	case r.placed:
-		first.Depth, first.Gain, first.Stages = 1, 0.03, min(first.Stages+2, 9)
+		first.Layout, first.Depth, first.Gain, first.Stages = placed, 1, 0.03, min(first.Stages+2, 9)
+	case s.Network.Time == Stages && s.Train.Optimizer == LM && s.Train.Tolerance > 0 && dimension <= lowDimension && r.networkIsOpen && knob("DEEP", 0) == 0:
+		first.Layout, first.Depth, first.Gain, first.Width = spread, 1, 0.03, int(knob("W0", (digits+1)*3*math.Pow(3, float64(dimension-1))))
 	case s.Train.Optimizer != LM:
 		first.Depth, first.Width = 3, 32
 	case dimension > lowDimension:

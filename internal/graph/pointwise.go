@@ -16,7 +16,7 @@ const One = -1
 // are both maps of this kind.
 func (g *Graph) Affine(name string, cols int, links []Link, x, data *Node) *Node {
 	return g.apply(&op{name: name, phase: Forward, out: kernel.NewMatrix(1, cols), varying: 1,
-		do: func(out kernel.Matrix, in []kernel.Matrix) { follow(links, out, in[0], in[1]) },
+		do:   func(out kernel.Matrix, in []kernel.Matrix) { follow(links, out, in[0], in[1]) },
 		diff: func(_, grad *Node) []*Node { return []*Node{g.transpose(name, links, x, grad, data)} },
 	}, x, data)
 }

@@ -22,8 +22,6 @@ type Estimator struct {
 	Team *team.Team
 	// Edges are the conditions that the trial functions do not build in.
 	Edges []loss.Edge
-	// Parameters bounds the tangent space, which leaves out the first layers of a larger network.
-	Parameters int
 
 	normal optimizer.Normal
 }
@@ -35,6 +33,8 @@ type Job struct {
 	Source sampler.Source
 	// Stages is the least number of stages that follows the problem's data through the interval.
 	Stages int
+	// Parameters bounds the tangent space, which leaves out the first layers of a larger network.
+	Parameters int
 	// Carry is the error of the previous trial function, if there is one.
 	Carry *Carry
 }
@@ -69,15 +69,15 @@ type Carry struct {
 
 const (
 	// The estimate is resolved·rms(error solved for) + unresolved·rms(probes).
-	resolved, unresolved = 1.25, 1.5
+	resolved, unresolved = 1.5, 1.5
 	// probes is the number of draws of random signs.
 	probes = 4
-	// extraStages beyond training's make the error in time visible.
-	extraStages = 2
+	// The estimate has a stage more than training, which makes the error in time visible, and at least leastStages.
+	leastStages = 5
 	// inputLevels is the number of times at which a function with time as an input is measured.
 	inputLevels = 10
 	// A least-squares fit is trusted with rowsPerParameter rows for each unknown, and at least leastRows.
-	rowsPerParameter, leastRows = 4, 1024
+	rowsPerParameter, leastRows = 3, 1024
 	// leastPoints keeps space well covered when each point has many rows.
 	leastPoints = 192
 	// Rows for the start and the edges outweigh the equation's: they are few, and set the level.
@@ -86,13 +86,14 @@ const (
 
 // Estimate judges one trial function.
 func (e *Estimator) Estimate(job Job) (Report, error) {
-	rule, degree := tableau.Gauss(inputLevels), inputLevels
+	var rule *tableau.Tableau
+	degree := inputLevels
 	if job.Trial = job.Trial.Clone(); job.Trial.Staged() {
-		rule, degree = tableau.Radau(max(len(job.Trial.Nodes)+extraStages, job.Stages)), job.Trial.Degree()
+		rule, degree = tableau.Radau(max(len(job.Trial.Nodes)+1, leastStages, job.Stages)), job.Trial.Degree()
 		job.Trial = job.Trial.Refine(rule.C)
 	}
 	net, first := job.Trial.Network, 0
-	for first < net.Layers()-1 && len(net.Theta)-net.Offset(first) > e.Parameters {
+	for first < net.Layers()-1 && len(net.Theta)-net.Offset(first) > job.Parameters {
 		first++
 	}
 	terms := e.terms(job, rule, len(net.Theta)-net.Offset(first))
@@ -113,7 +114,7 @@ func (e *Estimator) Estimate(job Job) (Report, error) {
 	}
 	report.Carry = &Carry{Trial: job.Trial, First: first, Steps: response.total()}
 	report.Places, report.Misfit = misfit(system, r)
-	return report, e.measure(job, rule, degree, first, response, &report.Figures)
+	return report, e.measure(job, degree, first, response, &report.Figures)
 }
 
 // terms returns the rows that define the error: the equation first, then the start and the edges.

@@ -6,7 +6,6 @@ import (
 	"pinn/loss"
 	"pinn/model"
 	"pinn/sampler"
-	"pinn/tableau"
 )
 
 // Glance is what a trial function's values alone say, at a small part of an estimate's cost.
@@ -19,11 +18,7 @@ type Glance struct {
 
 // Glance looks at a trial function.
 func (e *Estimator) Glance(b loss.Builder, source sampler.Source) (Glance, error) {
-	levels := inputLevels
-	if b.Trial.Staged() {
-		levels = b.Trial.Degree() + 1
-	}
-	q := newQuadrature(b, tableau.Gauss(levels), source)
+	q := newQuadrature(b, source)
 	rows, err := model.NewRows(b.Trial, loss.Values(b.Trial, q.rule.C, q.points.X).Query, q.points.Len(), false, e.Team)
 	if err != nil {
 		return Glance{}, err
@@ -32,13 +27,13 @@ func (e *Estimator) Glance(b loss.Builder, source sampler.Source) (Glance, error
 	var g Glance
 	g.Mean, g.Variance = q.moments(u)
 	// Terms are taken in pairs, because symmetry in time can empty every other one.
-	if c, n := q.spectrum(u), levels-1; b.Trial.Staged() && n >= 3 && c[n]+c[n-1] > 0 {
+	if c, n := q.spectrum(u), len(u)-1; b.Trial.Staged() && n >= 3 && c[n]+c[n-1] > 0 {
 		g.Decay = c[n] / c[n-1]
 		if n >= 4 {
 			g.Decay = math.Sqrt((c[n] + c[n-1]) / (c[n-2] + c[n-3]))
 		}
 		g.Decay = min(1, g.Decay)
-		g.Tail = g.Decay * max(c[n], g.Decay*c[n-1]/2)
+		g.Tail = resolved * g.Decay * max(c[n], g.Decay*c[n-1]/2)
 	}
 	return g, nil
 }

@@ -31,8 +31,13 @@ type quadrature struct {
 // measurePoints are enough for an RMS value to about a tenth.
 const measurePoints = 384
 
-func newQuadrature(b loss.Builder, rule *tableau.Tableau, source sampler.Source) quadrature {
-	q := quadrature{rule, b.Trial.Problem.Domain.Interior(source, measurePoints, b.Density)}
+// newQuadrature has a level for each coefficient of a staged function's polynomial in time.
+func newQuadrature(b loss.Builder, source sampler.Source) quadrature {
+	levels := inputLevels
+	if b.Trial.Staged() {
+		levels = b.Trial.Degree() + 1
+	}
+	q := quadrature{tableau.Gauss(levels), b.Trial.Problem.Domain.Interior(source, measurePoints, b.Density)}
 	kernel.Scale(q.points.Weight, q.points.Weight, 1/kernel.Sum(q.points.Weight))
 	return q
 }
@@ -82,9 +87,9 @@ func (q quadrature) spectrum(f field) []float64 {
 }
 
 // measure turns the steps into figures.
-func (e *Estimator) measure(job Job, rule *tableau.Tableau, degree, first int, r response, figures *Figures) error {
-	q := newQuadrature(job.Builder, rule, job.Source.Split(2))
-	u, moves, err := e.apply(job.Trial, first, slices.Concat(r.total(), [][]float64{r.own}, r.fresh), rule.C, q.points.X)
+func (e *Estimator) measure(job Job, degree, first int, r response, figures *Figures) error {
+	q := newQuadrature(job.Builder, job.Source.Split(2))
+	u, moves, err := e.apply(job.Trial, first, slices.Concat(r.total(), [][]float64{r.own}, r.fresh), q.rule.C, q.points.X)
 	if err != nil {
 		return err
 	}
@@ -93,8 +98,9 @@ func (e *Estimator) measure(job Job, rule *tableau.Tableau, degree, first int, r
 	figures.Error = resolved*q.rms(0, total[0]) + unresolved*q.rms(0, total[1:]...)
 	figures.Own = resolved*q.rms(0, own[0]) + unresolved*q.rms(0, own[1:]...)*r.ownShare
 	if beyond := q.spectrum(own[0]); degree+1 < len(beyond) {
-		// A collocation method's error has about as much again within its degree as beyond it.
-		figures.Truncation = min(figures.Own, resolved*math.Sqrt(2*kernel.Dot(beyond[degree+1:], beyond[degree+1:])))
+		// A collocation method's error has about twice as much within its degree as beyond it.
+		const whole = 2.3
+		figures.Truncation = min(figures.Own, resolved*whole*math.Sqrt(kernel.Dot(beyond[degree+1:], beyond[degree+1:])))
 	}
 	// No value is known better than it can be stored.
 	const rounding = 0x1p-52

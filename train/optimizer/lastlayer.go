@@ -31,8 +31,8 @@ const (
 	plainShift, basisShift = 1e-15, 1e-13
 	// A combination of units is left out if it would need weights above about largestWeight to matter.
 	largestWeight = 300
-	// smallLoss is where a plain step may begin to feel rounding, on a stiff equation.
-	smallLoss = 1e-7
+	// SmallLoss is where a plain step may begin to feel rounding, on a stiff equation.
+	SmallLoss = 1e-7
 	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
 	halvings = 8
 )
@@ -44,7 +44,7 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 		return before, before
 	}
 	system := o
-	whiten := before < smallLoss && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
+	whiten := before < SmallLoss && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
 	if whiten {
 		system = whitened{o, l}
 	}

@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/optimize"
@@ -24,17 +25,21 @@ func (l *LBFGS) Step(o Objective) (before, after float64) {
 	theta, at := o.Parameters(), &l.location
 	evaluate := func() {
 		copy(theta, at.X)
-		at.F = o.Pullback(at.Gradient, nil)
+		if at.F = o.Pullback(at.Gradient, nil); math.IsNaN(at.F) && l.method != nil {
+			at.F = math.Inf(1)
+		}
 		kernel.Scale(at.Gradient, at.Gradient, 2)
 	}
 	var err error
 	if l.method == nil {
+		*at = optimize.Location{X: slices.Clone(theta), Gradient: make([]float64, len(theta))}
+		if evaluate(); !(at.F < math.Inf(1)) {
+			return at.F, at.F
+		}
 		l.method = &optimize.LinesearchMethod{
 			NextDirectioner: &optimize.LBFGS{Store: history},
 			Linesearcher:    &optimize.Bisection{},
 		}
-		*at = optimize.Location{X: slices.Clone(theta), Gradient: make([]float64, len(theta))}
-		evaluate()
 		l.next, err = l.method.Init(at)
 	} else {
 		l.next, err = l.method.Iterate(at)
