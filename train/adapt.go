@@ -31,7 +31,7 @@ const (
 	mostWindowSlabs = 64
 	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
 	// for an error refining times smaller.
-	widening, mostParameters, refining = 1.4, 4000, 20
+	widening, mostParameters, refining = 1.3, 4000, 20
 	spreading                          = 1.5
 	// lost is a loss at which Newton's method has stopped short of the solution.
 	lost = 1e-8
@@ -74,7 +74,7 @@ func (r *run) retime(excess, decay float64) error {
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
 	default:
 		order, least := r.timeOrder(excess), 0.2
-		if r.schedule.restarts(next.Begin) {
+		if r.schedule.restarts(next.Begin) && (!r.Sudden || r.placed) {
 			least = 0.01
 		}
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(least, min(0.8, math.Pow(aim/excess, 1/order))))

@@ -62,7 +62,7 @@ func (r *run) nextStep(w *piece) float64 {
 		return r.schedule.growth * k
 	}
 	// The estimate's truncation holds some of the error in space, and the tail is only about the same size as it.
-	const aim, mostGrowth, tailFactor = 0.6 * timeShare, 3, 2
+	const aim, mostGrowth, tailFactor = 0.5 * timeShare, 3, 2
 	factor := min(mostGrowth, math.Pow(aim*r.target(w)/min(w.Figures.Truncation, tailFactor*w.Tail), 1/float64(w.Stages+1)))
 	if age, sudden := r.schedule.age(w.Begin); r.schedule.restarts(w.Begin) {
 		factor = 2

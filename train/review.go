@@ -17,7 +17,6 @@ const (
 	// margin keeps a failed estimate from being repeated at the next iteration.
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
-	patience = 8
 )
 
 // review looks at the piece in training, whose loss on fresh points is given, and decides whether it is
@@ -116,7 +115,10 @@ func (r *run) slow(expected float64) bool {
 func (r *run) timeLimited() bool {
 	w := &r.Work.Piece
 	if w.Trial.Staged() {
-		return w.Figures.Truncation > w.Figures.Own/2 && w.Figures.Truncation > timeShare*r.target(w)
+		// Rows at other stage times that far exceed training's own are a second sign.
+		const stageGap = 6
+		return w.Figures.Truncation > w.Figures.Own/2 && w.Figures.Truncation > timeShare*r.target(w) ||
+			w.Figures.Truncation > w.Figures.Own/5 && w.Figures.Loss > stageGap*w.Loss && r.settings.Method.Resample != Never
 	}
 	// The estimate's rows lie between the stage times. On fixed points they would also show overfitting.
 	const gap = 30
@@ -179,3 +181,5 @@ func (r *run) trace(format string, args ...any) {
 }
 
 var tracing = os.Getenv("PINN_TRACE") != ""
+
+var patience = knob("PA", 16)

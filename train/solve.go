@@ -93,8 +93,11 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 		s.Network.Depth <= 1 && s.Network.Activation == "tanh" &&
 		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.segments())-1) && s.Network.Width <= maxUnits)
 	r.networkIsOpen = given.Network.Width == 0 && given.Network.Depth == 0 && given.Network.Activation == ""
+	if s.Network.Time == Stages { // the pace is for polynomials of a higher degree than a slab's
+		r.schedule.stretch = min(1, float64(r.firstShape().Stages)/paceStages)
+	}
 	r.Strictness = 1
-	r.Identity, r.Goal = r.identify()
+	r.Identity, r.Goal = identify(p, s)
 	return r, nil
 }
 

@@ -25,6 +25,9 @@ func (r *run) spreadNetwork(w *piece, inputs, outputs int) *model.Network {
 	net.Theta = make([]float64, model.Parameters(net.Sizes))
 	axes := len(r.problem.Domain.Vars)
 	radius := bandwidth * math.Pow(float64(w.Width), 1/float64(axes))
+	if inputs > axes {
+		radius *= knob("FB", 0.6)
+	}
 	draws := r.stream(networkStream, 0).Unit(inputs+2, w.Width)
 	for j := range w.Width {
 		row := net.Layer(0).Row(j)

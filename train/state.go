@@ -113,12 +113,11 @@ func (d *storedDensity) GobEncode() ([]byte, error)  { return json.Marshal(d.Den
 func (d *storedDensity) GobDecode(data []byte) error { return json.Unmarshal(data, &d.Density) }
 
 // identify describes a run, so that a resume can tell what has changed.
-func (r *run) identify() (identity, goal string) {
-	s := r.settings
+func identify(p *problem.Problem, s Settings) (identity, goal string) {
 	goal = fmt.Sprint(s.Train.Iterations, s.Train.Tolerance)
 	s.Train.Iterations, s.Train.Tolerance, s.Train.TimeLimit = 0, 0, 0
 	text, _ := json.Marshal(s) // finite numbers and words, which cannot fail
-	return r.problem.Fingerprint() + string(text), goal
+	return p.Fingerprint() + string(text), goal
 }
 
 func encode[T any](value T) ([]byte, error) {

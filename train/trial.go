@@ -115,7 +115,7 @@ func (r *run) inputs(w *piece) (inputs []model.Expr) {
 			bump = at(p, bump, (w.Begin+w.End)/2)
 		}
 		// The logarithm of the distance, and the direction: polar coordinates that are smooth at the centre.
-		spread := formula.Add(formula.Num(1), formula.Mul(formula.Num(knob("BE", 1)), bump))
+		spread := formula.Add(formula.Num(1), formula.Mul(formula.Num(knob("BE", 0.5)), bump))
 		inputs = append(inputs, formula.Sub(formula.Mul(formula.Num(knob("BSC", bumpScale)), formula.Call("log", spread)), formula.Num(1)))
 		for _, x := range spaceVars(p) {
 			if direction := formula.Div(bump.Diff(x), formula.Call("sqrt", spread)); bump.Uses(x) {
@@ -272,7 +272,7 @@ func (r *run) firstShape() Shape {
 	switch {
 	case r.placed:
 		first.Layout, first.Depth, first.Gain, first.Stages = placed, 1, 0.03, min(first.Stages+2, 9)
-	case s.Network.Time == Stages && s.Train.Optimizer == LM && s.Train.Tolerance > 0 && dimension <= lowDimension && r.networkIsOpen && knob("DEEP", 0) == 0:
+	case s.Network.Time == Stages && s.Train.Optimizer == LM && s.Train.Tolerance > 0 && dimension <= lowDimension && r.networkIsOpen && len(r.bumps) == 0:
 		first.Layout, first.Depth, first.Gain, first.Width = spread, 1, 0.03, int(knob("W0", (digits+1)*3*math.Pow(3, float64(dimension-1))))
 	case s.Train.Optimizer != LM:
 		first.Depth, first.Width = 3, 32
