@@ -32,9 +32,8 @@ const (
 	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
 	// for an error refining times smaller.
 	widening, mostParameters, refining = 1.3, 4000, 20
-	spreading                          = 1.5
-	// lost is a loss at which Newton's method has stopped short of the solution.
-	lost = 1e-8
+	// A spread network gets spreading times as wide, until its last layer would pass mostSpread parameters.
+	spreading, mostSpread = 1.5, 4500
 	// A step that lowers the loss on its own points overfitting times has too few of them.
 	overfitting, mostOversampling = 8, 12
 )
@@ -74,7 +73,7 @@ func (r *run) retime(excess, decay float64) error {
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
 	default:
 		order, least := r.timeOrder(excess), 0.2
-		if r.schedule.restarts(next.Begin) && (!r.Sudden || r.placed) {
+		if r.schedule.restarts(next.Begin) && !slices.Contains(r.Sudden, next.Begin) {
 			least = 0.01
 		}
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(least, min(0.8, math.Pow(aim/excess, 1/order))))
@@ -95,18 +94,39 @@ func (r *run) timeOrder(excess float64) float64 {
 	if last[0] > k.Cut[0] && (w.Begin == r.problem.Time.Low || slices.Contains(r.problem.Breaks, w.Begin)) {
 		order = max(leastOrder, min(float64(w.Stages+1), math.Log(last[1]/excess)/math.Log(last[0]/k.Cut[0])))
 		// Far below the natural time, only a singularity keeps the order low.
-		if order < singular && w.Begin == r.problem.Time.Low && !r.schedule.restarts(w.Begin) && k.Cut[0] < 100*r.schedule.first {
-			r.Sudden = true
-			r.schedule.startSuddenly()
+		if order < singular && !r.schedule.restarts(w.Begin) && k.Cut[0] < 100*r.schedule.first {
+			r.Sudden = append(r.Sudden, w.Begin)
+			r.schedule.addSudden(w.Begin)
 		}
 	}
 	return order
+}
+
+// lost reports a loss that stands too high for the network to be the cause: Newton's method has stopped short of the
+// solution. Placed units are seldom that far off, least of all once placed by the solution itself.
+func (r *run) lost() bool {
+	const anywhere, onLine, replaced = 1e-2, 1e-5, 1e-8
+	loss := r.Work.Piece.Loss
+	return loss > anywhere || r.placed && (loss > onLine || loss > replaced && len(r.Work.Stalls) > 0)
 }
 
 // stuck reports that the last two enlargements of the piece have not halved its error.
 func (r *run) stuck(now float64) bool {
 	stalls := r.Work.Stalls
 	return len(stalls) >= 2 && now > stalls[len(stalls)-2]/2
+}
+
+// widthNeeded predicts the width at which a spread network would reach the goal, from how its error has fallen:
+// exponentially in the d-th root of the width, once it has begun to.
+func (r *run) widthNeeded(now float64) float64 {
+	k, next := r.Work, spreading*float64(r.Work.Piece.Width)
+	const begun = 1e-2 // of the amplitude
+	if len(k.Stalls) == 0 || now > begun*r.problem.Scales.Amplitude {
+		return next
+	}
+	d := float64(len(r.problem.Domain.Vars))
+	steps := math.Log(now/r.goal()) / math.Log(max(k.Stalls[len(k.Stalls)-1]/now, 2))
+	return max(next, float64(k.Piece.Width)*math.Pow(1+steps*(1-math.Pow(spreading, -1/d)), d))
 }
 
 func (r *run) canPlace() bool {
@@ -125,7 +145,7 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
 	switch {
-	case k.Linear && !r.problem.Linear && r.canShorten() && next.Loss > lost && (next.Loss > lost*1e3 || len(k.Stalls) > 0) && next.End-next.Begin > r.schedule.first:
+	case k.Linear && !r.problem.Linear && r.canShorten() && r.lost() && next.End-next.Begin > r.schedule.first:
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)/2)
 		return r.reshape(next, "Newton's method has not converged: halving the slab")
 	case r.schedule.restarts(next.Begin) && next.Trial.Staged() && r.canShorten() && (len(k.Stalls) > 0 || r.placed):
@@ -143,10 +163,10 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 			next.Coarseness /= refining
 		}
 		event = "placing the units anew"
-	case next.Layout == spread && !r.stuck(now) && float64(next.Width*next.Stages)*spreading < knob("SP", 3500):
+	case next.Layout == spread && !r.stuck(now) && r.widthNeeded(now)*float64(next.Stages) < mostSpread:
 		next.Width = int(spreading * float64(next.Width))
 		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
-	case next.Layout == spread && knob("NODEEP", 0) == 0:
+	case next.Layout == spread:
 		next.Layout, next.Depth, next.Width, next.Gain, k.Stalls = free, 2, 20, 0.3, nil
 		event = "one layer is not enough: starting a deeper network"
 	case k.Linear && s.Network.Width == 0:

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pinn/internal/formula"
 	"pinn/model"
 	"pinn/problem"
@@ -67,7 +69,7 @@ func newSheet(p *problem.Problem, level model.Expr) (s sheet, crosses bool) {
 		return s, false
 	}
 	on := p.Domain.Surface(sampler.Source{}, probePoints, level, nil)
-	if on.Len() == 0 {
+	if on.Len() == 0 || len(p.Space) > 1 && isSpeck(p, on) {
 		return s, false
 	}
 	s = sheet{level: level, sample: on.X}
@@ -83,6 +85,17 @@ func newSheet(p *problem.Problem, level model.Expr) (s sheet, crosses bool) {
 	typical := slices.Sorted(slices.Values(evaluate(p, slope, on.X, p.Time.Low)))[on.Len()/2]
 	s.distance = formula.Div(level, formula.Call("sqrt", formula.Mul(formula.Num(0.5), formula.Add(slope, formula.Num(typical)))))
 	return s, typical > 0
+}
+
+// isSpeck reports points that all but coincide, as around the tip of a cone.
+func isSpeck(p *problem.Problem, on sampler.Points) bool {
+	const speck = 1e-5
+	for i, axis := range p.Space {
+		if floats.Max(on.X[i])-floats.Min(on.X[i]) > speck*(axis.High-axis.Low) {
+			return false
+		}
+	}
+	return true
 }
 
 func faceSheet(p *problem.Problem, face sampler.Face) sheet {
@@ -128,7 +141,7 @@ func (v *survey) findLayers(p *problem.Problem) {
 }
 
 // narrow is the value of E that a bump exp(−E) must pass over much of the domain to need attention.
-const narrow = 12
+const narrow = 25
 
 // findBumps returns, for each narrow peak or front in the data, a formula E ≥ 0 that is below 1 on it and
 // grows as the squared distance from it.
@@ -138,11 +151,15 @@ func findBumps(p *problem.Problem) (bumps []model.Expr) {
 		var e model.Expr
 		switch args := part.Args(); part.Op() {
 		case "exp":
-			e = formula.Neg(args[0])
+			if e = formula.Neg(args[0]); e.Uses(spaceVars(p)...) && floats.Min(scattered(p, e)) < 0 && floats.Max(scattered(p, e)) > 0 {
+				e = formula.Pow(formula.Mul(formula.Num(0.5), e), formula.Num(2)) // a logistic front, tanh(E/2)
+			}
 		case "tanh", "erf", "erfc", "atan", "cosh":
 			e = formula.Pow(args[0], formula.Num(2))
 		case "/":
-			e = args[1]
+			if e = args[1]; transcendental(e) { // the function inside has been seen already
+				return
+			}
 		default:
 			return
 		}
@@ -171,6 +188,34 @@ func findBumps(p *problem.Problem) (bumps []model.Expr) {
 		}
 	}
 	return bumps
+}
+
+func transcendental(e model.Expr) (found bool) {
+	e.Walk(func(part model.Expr) { found = found || part.Op() == "exp" || part.Op() == "cosh" })
+	return found
+}
+
+// findHoles returns, for each smooth cut that removes a hole from the box, a formula that is 1 on the hole's edge
+// and grows as the squared distance from its centre. A solution around a hole goes as the logarithm of that.
+func findHoles(p *problem.Problem) (holes []model.Expr) {
+	uncut := p.Domain.Region
+	uncut.Cuts = nil
+	box, err := sampler.New(uncut)
+	for _, cut := range p.Domain.Cuts {
+		if err != nil || len(p.Space) > lowDimension || len(cut.Switches()) > 0 {
+			continue
+		}
+		centre, depth := box.Peak(cut)
+		inner := depth > 0
+		for _, x := range spaceVars(p) { // at a summit, and not merely the box's highest corner
+			slope := cut.Diff(x)
+			inner = inner && math.Abs(evaluate(p, slope, columns(centre), 0)[0]) <= 1e-3*largest(scattered(p, slope))
+		}
+		if inner {
+			holes = append(holes, formula.Sub(formula.Num(1), formula.Mul(formula.Num(1/depth), cut)))
+		}
+	}
+	return holes
 }
 
 // maxFocusDimension is the most dimensions in which a tree of boxes can follow detail.

@@ -15,8 +15,8 @@ const (
 	// Progress is judged over rounds of this many iterations.
 	lmRound, lbfgsRound, adamRound = 6, 200, 2000
 	mostPasses                     = 5
-	// A run that is out of time covers the rest of the span with hurriedPieces of hurriedSteps iterations.
-	hurriedPieces, hurriedSteps = 6, 4
+	// A run that is out of time covers the rest of the span with pieces of hurriedSteps iterations.
+	hurriedSteps = 4
 )
 
 // open starts the next piece.
@@ -38,8 +38,11 @@ func (r *run) open() error {
 		w.Coarseness = min(1, w.Coarseness*max(1, min(refining, r.target(guide)/guide.Figures.Own/2)))
 	}
 	w.End = r.schedule.end(w.Begin, step)
-	if r.hurry != nil && r.schedule.pieces == nil {
-		w.Shape, w.End = r.firstShape(), min(p.Time.High, max(w.End, w.Begin+(p.Time.High-p.Time.Low)/hurriedPieces))
+	if r.hurry != nil && r.schedule.pieces == nil && guide != nil {
+		w.End = r.schedule.hurriedEnd(w.Begin, w.End)
+		if len(guide.Trial.Network.Theta) > smallTangent {
+			w.Shape = r.firstShape()
+		}
 	} else if i := slices.IndexFunc(r.Best, func(old piece) bool { return old.End > w.Begin }); i >= 0 && r.Best[i].Layout == free {
 		// A later pass goes on from the networks of the best one.
 		if w.End = r.Best[i].End; r.Best[i].Begin == w.Begin {

@@ -146,6 +146,12 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 				s.pin(x, layerSpacing*layer.width(p, young))
 			}
 		}
+		if age, _ := r.schedule.age(w.Begin); slices.ContainsFunc(r.Sudden, func(t float64) bool { return w.Begin-t == age }) {
+			for _, wall := range []sampler.Face{{}, {High: true}} {
+				end := faceSheet(p, wall)
+				s.pin(end.sample[0][0], 2*layerSpacing*end.width(p, young)) // such a layer is faint
+			}
+		}
 		for _, bump := range r.bumpsDuring(w.Begin, w.End) {
 			centre, _ := p.Domain.Peak(formula.Neg(bump))
 			curvature := evaluate(p, bump.Diff(p.Space[0].Var).Diff(p.Space[0].Var), columns(centre), 0)[0]

@@ -13,7 +13,7 @@ const (
 	// A glance is taken whenever the loss has fallen by glanceFall.
 	glanceFall = 100
 	// timeShare of a piece's target may go to truncation in time.
-	timeShare = 0.7
+	timeShare = 0.6
 	// margin keeps a failed estimate from being repeated at the next iteration.
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
@@ -43,7 +43,7 @@ func (r *run) review(loss float64) error {
 		w.Figures.Mean, w.Figures.Variance, w.Tail = glance.Mean, glance.Variance, glance.Tail
 		r.trace("glance tail %.2e decay %.2f expected %.2e target %.2e", glance.Tail, glance.Decay, expected, r.target(w))
 		// The tail means little while the error in space is larger.
-		credible := glance.Tail > 3*expected
+		credible := glance.Tail > 3*expected && (r.placed || glance.Tail > size/2)
 		if excess := glance.Tail / (timeShare * r.target(w)); excess > 1 && credible && r.canRetime() {
 			return r.retime(excess, glance.Decay)
 		}
@@ -117,7 +117,7 @@ func (r *run) timeLimited() bool {
 	if w.Trial.Staged() {
 		// Rows at other stage times that far exceed training's own are a second sign.
 		const stageGap = 6
-		return w.Figures.Truncation > w.Figures.Own/2 && w.Figures.Truncation > timeShare*r.target(w) ||
+		return w.Figures.Truncation > w.Figures.Own/3 && w.Figures.Truncation > timeShare*r.target(w) ||
 			w.Figures.Truncation > w.Figures.Own/5 && w.Figures.Loss > stageGap*w.Loss && r.settings.Method.Resample != Never
 	}
 	// The estimate's rows lie between the stage times. On fixed points they would also show overfitting.

@@ -36,7 +36,7 @@ func newSchedule(p *problem.Problem, s Settings, v *survey, accuracy float64) (*
 	c := &schedule{time: p.Time, breaks: p.Breaks, sudden: p.Jumps, pace: findPace(p, v, accuracy),
 		first: firstFraction * min(span, 10/p.Scales.Rate), growth: slabGrowth, stretch: 1}
 	if v.rough {
-		c.startSuddenly()
+		c.addSudden(p.Time.Low)
 	}
 	if s.Network.Time == Input {
 		c.breaks, c.growth, c.stretch = p.Jumps, slabGrowth*slabGrowth, 2
@@ -63,7 +63,9 @@ func newSchedule(p *problem.Problem, s Settings, v *survey, accuracy float64) (*
 	return c, nil
 }
 
-func (c *schedule) startSuddenly() { c.sudden = append([]float64{c.time.Low}, c.sudden...) }
+func (c *schedule) addSudden(times ...float64) {
+	c.sudden = slices.Sorted(slices.Values(slices.Concat(c.sudden, times)))
+}
 
 func equalParts(low, high float64, n int) []float64 {
 	edges := floats.Span(make([]float64, n+1), low, high)
@@ -131,6 +133,16 @@ func (c *schedule) end(begin, step float64) float64 {
 		return max(begin+(limit-begin)/count, math.Nextafter(begin, limit))
 	}
 	return limit
+}
+
+// hurriedEnd stretches a piece so that a few such cover the span, however rough the data.
+func (c *schedule) hurriedEnd(begin, end float64) float64 {
+	const pieces = 6
+	length := max(end-begin, (c.time.High-c.time.Low)/pieces)
+	if begin+1.5*length > c.time.High {
+		return c.time.High
+	}
+	return begin + length
 }
 
 // remaining counts the pieces from begin on, if none were longer than step.

@@ -28,8 +28,8 @@ type state struct {
 	// is the solution's standard deviation, once a pass has found it.
 	Pass                  int
 	Strictness, Deviation float64
-	// Sudden reports that the start, though smooth, has turned out to disagree with the equation at a boundary.
-	Sudden bool
+	// Sudden are the times, the start or breaks, that have turned out to send a layer from a boundary.
+	Sudden []float64
 	// Done are the pieces of this pass so far, and Best those of the best finished pass.
 	Done, Best []piece
 	// Carry is the error at the end of Done.
@@ -147,9 +147,8 @@ func (r *run) restore(from *solution.Checkpoint) error {
 		return errChangedSettings(r.problem)
 	}
 	goal := r.Goal
-	if r.state = stored; r.Sudden {
-		r.schedule.startSuddenly()
-	}
+	r.state = stored
+	r.schedule.addSudden(r.Sudden...)
 	model.Link(r.problem, append(trials(r.Done), r.Work.Piece.Trial)...)
 	model.Link(r.problem, trials(r.Best)...)
 	for _, carry := range []*estimate.Carry{r.Carry, r.Work.Carry} {

@@ -18,7 +18,8 @@ type survey struct {
 	edges []loss.Edge
 	// layers are the surfaces from which a sudden change diffuses, and interfaces those that u kinks on.
 	layers, interfaces []sheet
-	bumps              []model.Expr
+	// bumps are narrow features of the data, and holes the squared distances from the centres of holes.
+	bumps, holes []model.Expr
 	// rough reports a start that is not smooth, or that disagrees with a boundary.
 	rough bool
 	// initial and boundary are method.initial and method.boundary, chosen if they were not given.
@@ -32,7 +33,7 @@ type survey struct {
 const maxLiftDimension, autoLiftDimension = 6, 3
 
 func newSurvey(p *problem.Problem, s Settings) (*survey, error) {
-	v := &survey{boundary: Penalty, level: constantLevel(p), bumps: findBumps(p)}
+	v := &survey{boundary: Penalty, level: constantLevel(p), bumps: findBumps(p), holes: findHoles(p)}
 	free := p.Boundaries
 	walls, others, obstacle := findWalls(p, s.Method.Boundary == BuiltIn)
 	if s.Method.Boundary == BuiltIn && obstacle != "" {

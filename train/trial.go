@@ -93,7 +93,6 @@ func (r *run) inputs(w *piece) (inputs []model.Expr) {
 	for _, axis := range axes {
 		inputs = append(inputs, model.Scaled(axis))
 	}
-	smooth := func(e model.Expr) bool { return len(e.Switches()) == 0 }
 	for _, s := range r.interfaces {
 		size := s.width(p, math.Inf(1))
 		inputs = append(inputs, formula.Mul(formula.Num(2/size), formula.Call("abs", s.distance)))
@@ -107,19 +106,25 @@ func (r *run) inputs(w *piece) (inputs []model.Expr) {
 		}
 		inputs = append(inputs, formula.Call("tanh", formula.Div(s.distance, formula.Mul(formula.Num(layerReach), width))))
 	}
+	logarithm := func(square model.Expr) model.Expr {
+		return formula.Sub(formula.Mul(formula.Num(poleScale), formula.Call("log", square)), formula.Num(1))
+	}
+	for _, hole := range r.holes {
+		inputs = append(inputs, logarithm(hole))
+	}
 	for _, bump := range r.bumps {
-		if !smooth(bump) {
-			continue
-		}
 		if staged {
 			bump = at(p, bump, (w.Begin+w.End)/2)
 		}
+		if len(bump.Switches()) > 0 {
+			continue
+		}
 		// The logarithm of the distance, and the direction: polar coordinates that are smooth at the centre.
-		spread := formula.Add(formula.Num(1), formula.Mul(formula.Num(knob("BE", 0.5)), bump))
-		inputs = append(inputs, formula.Sub(formula.Mul(formula.Num(knob("BSC", bumpScale)), formula.Call("log", spread)), formula.Num(1)))
+		square := formula.Add(formula.Num(1), formula.Mul(formula.Num(bumpCore), bump))
+		inputs = append(inputs, logarithm(square))
 		for _, x := range spaceVars(p) {
-			if direction := formula.Div(bump.Diff(x), formula.Call("sqrt", spread)); bump.Uses(x) {
-				inputs = append(inputs, formula.Mul(formula.Num(knob("BD", 1)/largest(scattered(p, direction))), direction))
+			if direction := formula.Div(square.Diff(x), formula.Call("sqrt", square)); square.Uses(x) {
+				inputs = append(inputs, formula.Mul(formula.Num(1/largest(scattered(p, direction))), direction))
 			}
 		}
 	}
@@ -129,8 +134,8 @@ func (r *run) inputs(w *piece) (inputs []model.Expr) {
 const (
 	// layerReach stretches a layer's feature, so that it still varies in the layer's tail.
 	layerReach = 1.5
-	// bumpScale maps log(1 + E) into about [-1, 1] across a bump and its surroundings.
-	bumpScale = 0.4
+	// A bump's squared distance is 1 + bumpCore·E, and poleScale maps its logarithm into about [-1, 1].
+	bumpCore, poleScale = 0.5, 0.4
 	// quietOutput shrinks a new network's last layer, so that training starts near the lift.
 	quietOutput = 0.1
 )
@@ -279,7 +284,7 @@ func (r *run) firstShape() Shape {
 	case dimension > lowDimension:
 		first.Depth, first.Width = 1, max(8, min(32, 800/dimension))
 	case len(r.layers)+len(r.bumps)+len(r.interfaces) > 0 || s.Network.Time == Input:
-		first.Width = 16
+		first.Width = 20
 	}
 	if s.Network.Time == Input {
 		first.Stages, first.Slabs = min(first.Stages, 4), 4

@@ -30,7 +30,7 @@ func (r response) total() [][]float64 {
 }
 
 // damping, as a fraction of each diagonal entry, drops directions that rounding has blurred.
-const damping = 1e-14
+const damping = 1e-12
 
 // respond linearises the system, writes its rows into r, and solves for every source. It fails if the rows
 // are not finite.
