@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -34,6 +35,9 @@ const (
 	widening, mostParameters, refining = 1.3, 4000, 20
 	// A spread network gets spreading times as wide, until its last layer would pass mostSpread parameters.
 	spreading, mostSpread = 1.5, 4500
+	// One layer that stalls farOff times above its goal gives way to two of deepWidth units. In many dimensions
+	// deepActivation does best there: it makes squares, and so products, from few units.
+	farOff, deepWidth, deepActivation = 30, 20, "swish"
 	// A step that lowers the loss on its own points overfitting times has too few of them.
 	overfitting, mostOversampling = 8, 12
 )
@@ -167,7 +171,7 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 		next.Width = int(spreading * float64(next.Width))
 		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
 	case next.Layout == spread:
-		next.Layout, next.Depth, next.Width, next.Gain, k.Stalls = free, 2, 20, 0.3, nil
+		next.Layout, next.Depth, next.Width, next.Gain, k.Stalls = free, 2, deepWidth, 0.3, nil
 		event = "one layer is not enough: starting a deeper network"
 	case k.Linear && s.Network.Width == 0:
 	case k.Linear:
@@ -176,8 +180,9 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	case s.Network.Width > 0 && (s.Network.Depth > 0 || r.placed || next.Depth > 2):
 		limit = limitNetwork
 	case r.placed || r.stuck(now) && next.Depth > 1:
-	case next.Depth == 1 && s.Network.Depth == 0 && (r.stuck(now) || parameters > mostParameters/2) || s.Network.Width > 0:
-		next.Depth, next.Width, k.Stalls = next.Depth+1, max(s.Network.Width, min(next.Width, 20)), nil
+	case next.Depth == 1 && s.Network.Depth == 0 && (r.stuck(now) || parameters > mostParameters/2 || now > farOff*r.goal()) || s.Network.Width > 0:
+		next.Depth, next.Width, k.Stalls = next.Depth+1, cmp.Or(s.Network.Width, min(next.Width, deepWidth)), nil
+		next.Activation = cmp.Or(s.Network.Activation, deepActivation)
 		event = "the network is too shallow: starting a deeper one"
 	case parameters < mostParameters:
 		sizes := append([]int{}, next.Trial.Network.Sizes...)

@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 )
 
 // The tolerance is for the whole span. This file shares it among the pieces.
@@ -76,10 +77,19 @@ func (r *run) target(w *piece) float64 {
 		spare -= r.Done[n-1].Figures.Error / allowed
 	}
 	allowed *= max(leastShare, sharing*math.Sqrt(part), knob("SPARE", 0.4)*spare)
+	if i := r.earlier(w.Begin); i >= 0 { // a piece that was well within its target must still improve
+		const further = 10
+		allowed = max(allowed/further, min(allowed, r.Tightening*r.Best[i].Figures.Own))
+	}
 	if n := len(r.Done); n > 0 && r.Done[n-1].End <= w.Begin && r.obstacle(r.Done) != "" {
 		allowed = max(allowed, carriedShare*math.Sqrt(part)*r.Done[n-1].Figures.Error)
 	}
 	return allowed
+}
+
+// earlier returns the piece of the best finished pass that covers the time just after t, or -1.
+func (r *run) earlier(t float64) int {
+	return slices.IndexFunc(r.Best, func(old piece) bool { return old.End > t })
 }
 
 // overall returns the error estimate of a whole solution.
@@ -121,7 +131,8 @@ func (r *run) obstacle(pieces []piece) (limit string) {
 func (r *run) tighten(pieces []piece) {
 	const aim, least = 0.5, 0.7
 	overshoot := rms(pieces, func(w piece) float64 { return w.Figures.Error / w.Deviation }) / r.accuracy
-	r.Strictness *= min(least, aim/overshoot)
+	r.Tightening = min(least, aim/overshoot)
+	r.Strictness *= r.Tightening
 	r.Deviation = r.scale(pieces)
 }
 

@@ -30,7 +30,6 @@ func resolve(p *problem.Problem, s Settings) (Settings, error) {
 	}
 	m, n, t := &s.Method, &s.Network, &s.Train
 	m.Residual, t.Optimizer = cmp.Or(m.Residual, RK), cmp.Or(t.Optimizer, LM)
-	n.Activation = cmp.Or(n.Activation, kernel.Activation(0).String())
 
 	// Some keys exist only with time as an input, and ask for it.
 	needsInput := ""

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"pinn/internal/input"
 	"pinn/internal/team"
@@ -50,6 +49,9 @@ type fitState struct {
 // Sensitivities are differences of solutions, so a fit solves at least this accurately: on a line, and elsewhere.
 const fitAccuracyLine, fitAccuracy = 1e-5, 1e-4
 
+// slackMargin allows for constants that matter more elsewhere than where the measurements are.
+const slackMargin = 2
+
 var errSpent = errors.New("the fit's budget is spent")
 
 func fit(ctx context.Context, p *problem.Problem, given Settings, o Options, t *team.Team) (*Result, error) {
@@ -58,16 +60,18 @@ func fit(ctx context.Context, p *problem.Problem, given Settings, o Options, t *
 		return nil, err
 	}
 	f := &fitter{ctx: ctx, problem: p, settings: given, options: o, team: t, started: time.Now(), solved: map[string]*Result{}}
-	f.settings.Train.Tolerance, f.settings.Train.TimeLimit = min(fitAccuracy, cmp.Or(s.Train.Tolerance, 1)), s.Train.TimeLimit
+	f.settings.Train.Tolerance, f.settings.Train.TimeLimit = min(fitAccuracy, cmp.Or(s.Train.Tolerance, 1)/2), s.Train.TimeLimit
 	if len(p.Space) == 1 {
 		f.settings.Train.Tolerance = min(f.settings.Train.Tolerance, fitAccuracyLine)
 	}
 	if err := f.begin(s); err != nil {
 		return nil, err
 	}
-	spread := cmp.Or(stat.StdDev(p.Fit.Values, nil), p.Scales.Amplitude)
 	search := regression.Search{Data: p.Fit.Values, Model: f.predict, Step: f.step, Start: f.Values, Steps: f.Steps,
-		Noise: f.settings.Train.Tolerance * spread, Precision: cmp.Or(s.Train.Tolerance, defaultTolerance) * spread}
+		Accuracy: func() (noise, precision float64) {
+			deviation := f.latest.deviation
+			return max(f.settings.Train.Tolerance, float64(f.latest.Summary.ErrorEstimate)) * deviation, cmp.Or(s.Train.Tolerance, defaultTolerance) * deviation
+		}}
 	for _, c := range p.Fit.Constants {
 		search.Constants = append(search.Constants, regression.Constant{Name: c.Name, Guess: c.Guess, Min: c.Min, Max: c.Max})
 	}
@@ -190,6 +194,7 @@ func (f *fitter) report(s Settings, answer regression.Answer, spent bool) (*Resu
 	if skipped := f.problem.Fit.Skipped; skipped > 0 {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf("%d rows of the measurements have an empty value and were skipped", skipped))
 	}
+	summary.ErrorEstimate += Figure(slackMargin * answer.Slack / result.deviation)
 	summary.Converged = answer.Converged && float64(summary.ErrorEstimate) <= min(t.Tolerance, trusted)
 	switch {
 	case !summary.Missed():

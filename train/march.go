@@ -43,7 +43,7 @@ func (r *run) open() error {
 		if len(guide.Trial.Network.Theta) > smallTangent {
 			w.Shape = r.firstShape()
 		}
-	} else if i := slices.IndexFunc(r.Best, func(old piece) bool { return old.End > w.Begin }); i >= 0 && r.Best[i].Layout == free {
+	} else if i := r.earlier(w.Begin); i >= 0 && r.Best[i].Layout == free {
 		// A later pass goes on from the networks of the best one.
 		if w.End = r.Best[i].End; r.Best[i].Begin == w.Begin {
 			guide, w.Shape, damping = &r.Best[i], r.Best[i].Shape, warmDamping

@@ -15,7 +15,7 @@ const (
 	plainPoints = 128
 	leastPoints = 48
 	// Penalties weigh 1 under first-order optimisers, which stiffness slows, and strongWeight under lm.
-	strongWeight = 10
+	strongWeight = 3
 	// focusLeaves is the number of boxes that follow one layer or bump.
 	focusLeaves = 256
 )

@@ -75,7 +75,7 @@ func (r *run) inUse(pieces []piece) Settings {
 // finish saves and describes the answer.
 func (r *run) finish(pieces []piece, o Options) (*Result, error) {
 	estimate, t := r.overall(pieces), r.settings.Train
-	result := &Result{Solution: &solution.Solution{Problem: r.problem, Pieces: trials(pieces)}, History: r.History}
+	result := &Result{Solution: &solution.Solution{Problem: r.problem, Pieces: trials(pieces)}, History: r.History, deviation: r.scale(pieces)}
 	summary := Summary{Iterations: r.Iteration, Settings: r.inUse(pieces), ErrorEstimate: Figure(estimate),
 		Tolerance: t.Tolerance, Converged: t.Tolerance > 0 && estimate <= min(t.Tolerance, trusted)}
 	for _, w := range pieces {

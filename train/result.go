@@ -37,6 +37,8 @@ type Result struct {
 	Solution *solution.Solution
 	Summary  Summary
 	History  []Record
+
+	deviation float64 // the solution's standard deviation
 }
 
 // Summary reports a run. Errors are RMS over space and time.

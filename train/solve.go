@@ -90,10 +90,10 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 	}
 	r.estimator.Edges = r.edges
 	r.placed = len(p.Domain.Vars) == 1 && len(p.Domain.Cuts) == 0 && s.Network.Time == Stages && s.Train.Optimizer == LM &&
-		s.Network.Depth <= 1 && s.Network.Activation == "tanh" &&
+		s.Network.Depth <= 1 && cmp.Or(s.Network.Activation, "tanh") == "tanh" &&
 		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.segments())-1) && s.Network.Width <= maxUnits)
 	r.networkIsOpen = given.Network.Width == 0 && given.Network.Depth == 0 && given.Network.Activation == ""
-	if s.Network.Time == Stages { // the pace is for polynomials of a higher degree than a slab's
+	if s.Network.Time == Stages && len(r.schedule.pace) > len(p.Breaks)+2 { // the pace is for polynomials of a higher degree than a slab's
 		r.schedule.stretch = min(1, float64(r.firstShape().Stages)/paceStages)
 	}
 	r.Strictness = 1

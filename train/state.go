@@ -28,6 +28,8 @@ type state struct {
 	// is the solution's standard deviation, once a pass has found it.
 	Pass                  int
 	Strictness, Deviation float64
+	// Tightening is the factor by which this pass should lower the errors of the best one.
+	Tightening float64
 	// Sudden are the times, the start or breaks, that have turned out to send a layer from a boundary.
 	Sudden []float64
 	// Done are the pieces of this pass so far, and Best those of the best finished pass.
@@ -50,6 +52,7 @@ const (
 type Shape struct {
 	Layout                      layout
 	Stages, Slabs, Width, Depth int
+	Activation                  string
 	// Oversampling is the number of rows for each parameter.
 	Oversampling float64
 	// Coarseness scales the error that units are placed for.

@@ -141,22 +141,11 @@ const (
 )
 
 func (r *run) newNetwork(w *piece, inputs, outputs int) *model.Network {
-	activation, _ := kernel.ParseActivation(r.settings.Network.Activation)
+	activation, _ := kernel.ParseActivation(w.Activation)
 	sizes := slices.Concat([]int{inputs}, slices.Repeat([]int{w.Width}, w.Depth), []int{outputs})
 	net := model.NewNetwork(sizes, activation, rand.New(rand.NewPCG(uint64(r.settings.Train.Seed), uint64(r.Iteration))))
 	if r.settings.Train.Optimizer == LM {
-		kernel.Scale(net.Output().Data, net.Output().Data, knob("QO", quietOutput))
-	}
-	for l := range net.Layers() - 1 {
-		f := knob("HS", 1)
-		if l == 0 {
-			f = knob("FS", 1)
-		}
-		m := net.Layer(l)
-		kernel.Scale(m.Data, m.Data, f)
-		for j := range m.Rows {
-			m.Row(j)[m.Cols-1] *= knob("BS", 1)
-		}
+		kernel.Scale(net.Output().Data, net.Output().Data, quietOutput)
 	}
 	if w.Depth == 1 && len(r.problem.Space) > lowDimension {
 		// Nearly linear units find the few directions that matter; steep ones in many dimensions never do.
@@ -273,7 +262,7 @@ func (r *run) checkSize(w *piece, inputs, outputs int) error {
 func (r *run) firstShape() Shape {
 	p, s := r.problem, r.settings
 	digits, dimension := -math.Log10(r.accuracy), len(p.Domain.Vars)
-	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 4), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: knob("OS", 3), Coarseness: 1}
+	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 4), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: 3, Activation: "tanh", Coarseness: 1}
 	switch {
 	case r.placed:
 		first.Layout, first.Depth, first.Gain, first.Stages = placed, 1, 0.03, min(first.Stages+2, 9)
@@ -282,7 +271,10 @@ func (r *run) firstShape() Shape {
 	case s.Train.Optimizer != LM:
 		first.Depth, first.Width = 3, 32
 	case dimension > lowDimension:
-		first.Depth, first.Width = 1, max(8, min(32, 800/dimension))
+		first.Depth, first.Width, first.Activation = 1, max(8, min(32, 800/dimension)), "sin"
+		if s.Network.Depth > 1 {
+			first.Width, first.Activation = deepWidth, deepActivation
+		}
 	case len(r.layers)+len(r.bumps)+len(r.interfaces) > 0 || s.Network.Time == Input:
 		first.Width = 20
 	}
@@ -293,5 +285,6 @@ func (r *run) firstShape() Shape {
 		first.Stages = given.Stages()
 	}
 	first.Width, first.Depth = cmp.Or(s.Network.Width, first.Width), cmp.Or(s.Network.Depth, first.Depth)
+	first.Activation = cmp.Or(s.Network.Activation, first.Activation)
 	return first
 }

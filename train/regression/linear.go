@@ -27,7 +27,8 @@ const leastSingular = 2e-3
 
 // add takes the change in the predictions over a width of constant i.
 func (l *linear) add(i int, change []float64, width float64) {
-	length, noise := floats.Norm(change, 2), l.Noise*math.Sqrt(float64(len(change)))
+	each, _ := l.Accuracy()
+	length, noise := floats.Norm(change, 2), each*math.Sqrt(float64(len(change)))
 	if length <= noise {
 		l.lengths = append(l.lengths, 0)
 		return

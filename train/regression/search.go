@@ -24,11 +24,10 @@ type Constant struct {
 type Search struct {
 	Constants []Constant
 	Data      []float64
-	// Model predicts the data, to within about Noise.
-	Model func(values []float64) ([]float64, error)
-	Noise float64
-	// Precision is a change in the predictions that no longer matters.
-	Precision float64
+	// Model predicts the data. Accuracy returns how far off its predictions at the last step may be, and the
+	// change in them that no longer matters.
+	Model    func(values []float64) ([]float64, error)
+	Accuracy func() (noise, precision float64)
 	// Start holds the first values, which Steps steps have led to. Step is told of each point that the
 	// search moves to, the first included.
 	Start []float64
@@ -42,6 +41,8 @@ type Answer struct {
 	// Stderr is infinite for a constant that the data do not determine.
 	Stderr    []float64
 	Residuals []float64
+	// Slack bounds how far the predictions are, in RMS, from those of the exact least-squares answer.
+	Slack     float64
 	Converged bool
 	Warnings  []string
 }
@@ -53,7 +54,7 @@ const (
 	// A step changes a constant by at most the factor reach, until it is within nearZero of its guess's size.
 	reach, nearZero = 5.0, 0.05
 	// The search ends at a step of under settled standard errors that changes the predictions by under
-	// settled·Precision.
+	// settled times the precision.
 	settled = 0.1
 )
 
@@ -74,8 +75,10 @@ func (s Search) Run() (Answer, error) {
 		}
 		a.Stderr, a.Warnings = l.errors()
 		step, change := l.step()
+		noise, precision := s.Accuracy()
 		rows := math.Sqrt(float64(len(s.Data)))
-		if change <= max(s.Noise*rows*settled, settled*min(l.scatter, s.Precision*rows)) {
+		a.Slack = (change + max(leastSingular, l.blur)*l.scatter) / rows
+		if change <= max(noise*rows*settled, settled*min(l.scatter, precision*rows)) {
 			a.Converged = true
 			return a, nil
 		}
@@ -83,7 +86,7 @@ func (s Search) Run() (Answer, error) {
 		trusted := change < l.scatter/2
 		values, residuals, err := s.descend(a, step, trusted)
 		if values == nil {
-			a.Converged = err == nil && change <= max(l.scatter, s.Noise*rows)
+			a.Converged = err == nil && change <= max(l.scatter, noise*rows)
 			return a, err
 		}
 		a.Values, a.Residuals = values, residuals
