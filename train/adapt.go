@@ -77,7 +77,7 @@ func (r *run) retime(excess, decay float64) error {
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
 	default:
 		order, least := r.timeOrder(excess), 0.2
-		if r.schedule.restarts(next.Begin) && !slices.Contains(r.Sudden, next.Begin) {
+		if r.schedule.restarts(next.Begin) && !r.faint(next.Begin) {
 			least = 0.01
 		}
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)*max(least, min(0.8, math.Pow(aim/excess, 1/order))))

@@ -4,21 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"pinn/problem"
 	"pinn/train"
 )
-
-const heat = `
-[problem]
-equation = "u_t = lap(u)"
-initial = "prod(sin(pi*x))"
-[domain]
-dimension = 2
-x = [0, 1]
-t = [0, 0.02]
-[boundary]
-all = "u = 0"
-`
 
 const forcedHeat = `
 [problem]
@@ -35,19 +22,6 @@ all = "u = g"
 [method]
 boundary = "penalty"
 `
-
-func load(t testing.TB, text string, sets ...string) (*problem.Problem, train.Settings) {
-	t.Helper()
-	p, err := problem.Parse(text, sets...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := train.ReadSettings(p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p, s
-}
 
 // steps times iterations alone, without the start-up before them or the estimate after them.
 func steps(b *testing.B, text string, sets ...string) {
@@ -77,7 +51,7 @@ func BenchmarkAdamStep(b *testing.B) {
 		{"10-D", "radau3", 10, 4, 256, 64, 4},
 	} {
 		b.Run(w.name, func(b *testing.B) {
-			steps(b, heat, "train.optimizer=adam", "method.sampler=uniform", "method.tableau="+w.tableau,
+			steps(b, plate, "train.optimizer=adam", "method.sampler=uniform", "method.tableau="+w.tableau,
 				fmt.Sprint("domain.dimension=", w.dimension), fmt.Sprint("method.slabs=", w.slabs), fmt.Sprint("method.points=", w.points),
 				fmt.Sprint("network.width=", w.width), fmt.Sprint("network.depth=", w.depth))
 		})
@@ -96,7 +70,7 @@ func BenchmarkStepByDimension(b *testing.B) {
 }
 
 func BenchmarkSolveHeat2D(b *testing.B) {
-	p, s := load(b, heat, "train.tolerance=1e-6")
+	p, s := load(b, plate, "train.tolerance=1e-6")
 	for b.Loop() {
 		s.Train.Seed++
 		if _, err := train.Solve(b.Context(), p, s, train.Options{}); err != nil {

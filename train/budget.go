@@ -9,8 +9,13 @@ import (
 const (
 	// A piece may make sharing·√(its part of the span) of the error allowed, and at least leastShare.
 	sharing, leastShare = 0.6, 0.15
-	// placedShare tightens the budget on a line, where digits are cheap and another pass is not.
-	// The error of a sudden start lies in a thin layer, and fades at least with this power of its age.
+	// A piece may also take spareShare of what the error that it inherits leaves of the allowance.
+	spareShare = 0.4
+	// placedShare tightens the budget on a line, where digits are cheaper than another pass.
+	placedShare = 0.7
+	// The error after a jump lies in a thin layer, and fades with about this power of its age. Without a jump
+	// there may be no such layer, and less is counted on.
+	fading, faintFading = 0.45, 0.15
 	// A piece need not be better than carriedShare of the error that it inherits.
 	carriedShare = 0.5
 	// Until a pass has found it, the solution's deviation is taken to be at least this part of the amplitude.
@@ -53,7 +58,7 @@ func (r *run) deviation(w *piece) float64 {
 	if len(pieces) == 0 || pieces[len(pieces)-1].End <= w.Begin {
 		pieces = append(pieces[:len(pieces):len(pieces)], *w)
 	}
-	const early = 0.1
+	const early = 0.3
 	unseen := 1 - (w.End-p.Time.Low)/(early*(p.Time.High-p.Time.Low))
 	return max(r.scale(pieces), leastDeviation*p.Scales.Amplitude*unseen)
 }
@@ -65,9 +70,7 @@ func (r *run) target(w *piece) float64 {
 	if part == 1 {
 		return allowed / (1 + r.accuracy)
 	}
-	if age, sudden := r.schedule.age(w.Begin); sudden {
-		allowed *= math.Pow(span/(age+w.End-w.Begin), fading)
-	}
+	allowed *= r.fade(w)
 	if r.placed {
 		allowed *= placedShare
 	}
@@ -76,7 +79,7 @@ func (r *run) target(w *piece) float64 {
 	if n := len(r.Done); n > 0 {
 		spare -= r.Done[n-1].Figures.Error / allowed
 	}
-	allowed *= max(leastShare, sharing*math.Sqrt(part), knob("SPARE", 0.4)*spare)
+	allowed *= max(leastShare, sharing*math.Sqrt(part), spareShare*spare)
 	if i := r.earlier(w.Begin); i >= 0 { // a piece that was well within its target must still improve
 		const further = 10
 		allowed = max(allowed/further, min(allowed, r.Tightening*r.Best[i].Figures.Own))
@@ -85,6 +88,25 @@ func (r *run) target(w *piece) float64 {
 		allowed = max(allowed, carriedShare*math.Sqrt(part)*r.Done[n-1].Figures.Error)
 	}
 	return allowed
+}
+
+// fade returns the factor by which a piece's error is expected to fade over the span.
+func (r *run) fade(w *piece) float64 {
+	age, sudden := r.schedule.age(w.Begin)
+	if !sudden {
+		return 1
+	}
+	power := fading
+	if r.faint(w.Begin) && !r.placed {
+		power = faintFading
+	}
+	return math.Pow((r.problem.Time.High-r.problem.Time.Low)/(age+w.End-w.Begin), power)
+}
+
+// faint reports that the last sudden change before t is one that training found, with no jump in the data.
+func (r *run) faint(t float64) bool {
+	age, _ := r.schedule.age(t)
+	return slices.ContainsFunc(r.Sudden, func(change float64) bool { return t-change == age })
 }
 
 // earlier returns the piece of the best finished pass that covers the time just after t, or -1.
@@ -114,12 +136,9 @@ func rms(pieces []piece, figure func(piece) float64) float64 {
 
 // obstacle returns the limit of the piece that most exceeds the tolerance by itself, if any does.
 func (r *run) obstacle(pieces []piece) (limit string) {
-	worst, span := r.accuracy, r.problem.Time.High-r.problem.Time.Low
+	worst := r.accuracy
 	for _, w := range pieces {
-		own := w.Figures.Own / w.Deviation
-		if age, sudden := r.schedule.age(w.Begin); sudden {
-			own *= math.Pow((age+w.End-w.Begin)/span, fading)
-		}
+		own := w.Figures.Own / w.Deviation / r.fade(&w)
 		if w.Limit != "" && (own > worst || w.Limit == limitIterations && limit == "") {
 			worst, limit = max(worst, own), w.Limit
 		}
@@ -135,5 +154,3 @@ func (r *run) tighten(pieces []piece) {
 	r.Strictness *= r.Tightening
 	r.Deviation = r.scale(pieces)
 }
-
-var placedShare, fading = knob("PS", 0.7), knob("FA", 0.45)

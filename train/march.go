@@ -66,7 +66,11 @@ func (r *run) nextStep(w *piece) float64 {
 	}
 	// The estimate's truncation holds some of the error in space, and the tail is only about the same size as it.
 	const aim, mostGrowth, tailFactor = 0.5 * timeShare, 3, 2
-	factor := min(mostGrowth, math.Pow(aim*r.target(w)/min(w.Figures.Truncation, tailFactor*w.Tail), 1/float64(w.Stages+1)))
+	truncation := w.Figures.Truncation
+	if truncation < w.Figures.Own/3 {
+		truncation = min(truncation, tailFactor*w.Tail)
+	}
+	factor := min(mostGrowth, math.Pow(aim*r.target(w)/truncation, 1/float64(w.Stages+1)))
 	if age, sudden := r.schedule.age(w.Begin); r.schedule.restarts(w.Begin) {
 		factor = 2
 	} else if sudden && k > age/10 {
@@ -86,7 +90,7 @@ func (r *run) restart() {
 	k.LM.Damping = max(k.LM.Damping, warmDamping)
 	k.Adam.Steps, k.Adam.Mean, k.Adam.Square = 0, nil, nil
 	if k.Linear {
-		k.Trend.Length = 1
+		k.Trend.Length, k.LastLayer = 1, r.lastLayerOf(k.Piece.Trial)
 	}
 }
 

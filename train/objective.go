@@ -18,6 +18,11 @@ const (
 	strongWeight = 3
 	// focusLeaves is the number of boxes that follow one layer or bump.
 	focusLeaves = 256
+	// Near a sheet the density is sheetShare·(box/width) times the bulk's, and falls as distance^(−2·sheetTail).
+	sheetShare, sheetTail = 0.4, 0.75
+	// Beside a share of 1 for the bulk, these shares of the points go to bumps, sheets and large residuals.
+	// Placed units have points of their own, and leave the others placedFocus of that.
+	toBumps, toSheets, toMisfit, placedFocus = 2.0, 4, 0.7, 1.0 / 6
 )
 
 func (r *run) slabEdges(w *piece) []float64 {
@@ -65,8 +70,8 @@ func (r *run) density(w *piece) (mixture sampler.Mixture) {
 	var factors []model.Expr
 	near := func(s sheet, age float64) {
 		width := s.width(p, age)
-		tail := formula.Pow(formula.Add(one, formula.Pow(formula.Mul(formula.Num(1/width), s.distance), formula.Num(2))), formula.Num(-knob("TL", 0.75)))
-		factors = append(factors, formula.Add(one, formula.Mul(formula.Num(knob("SH", 0.4)*s.width(p, math.Inf(1))/width), tail)))
+		tail := formula.Pow(formula.Add(one, formula.Pow(formula.Mul(formula.Num(1/width), s.distance), formula.Num(2))), formula.Num(-sheetTail))
+		factors = append(factors, formula.Add(one, formula.Mul(formula.Num(sheetShare*s.width(p, math.Inf(1))/width), tail)))
 	}
 	young, middle := r.ages(w.Begin, w.End, w.Stages)
 	if !r.placed {
@@ -83,17 +88,17 @@ func (r *run) density(w *piece) (mixture sampler.Mixture) {
 		}
 	}
 	for _, focus := range foci {
-		mixture = append(mixture, sampler.Part{Share: 2 / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
+		mixture = append(mixture, sampler.Part{Share: toBumps / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
 	}
 	if factors != nil {
-		mixture = append(mixture, sampler.Part{Share: 4, Density: p.Domain.Follow(formula.Mul(factors...), 4*focusLeaves)})
+		mixture = append(mixture, sampler.Part{Share: toSheets, Density: p.Domain.Follow(formula.Mul(factors...), 4*focusLeaves)})
 	}
 	if w.Misfit != nil {
-		mixture = append(mixture, sampler.Part{Share: 0.7, Density: w.Misfit.Density})
+		mixture = append(mixture, sampler.Part{Share: toMisfit, Density: w.Misfit.Density})
 	}
 	if r.placed {
 		for i := range mixture {
-			mixture[i].Share /= 6
+			mixture[i].Share *= placedFocus
 		}
 		mixture = append(mixture, sampler.Part{Share: 1, Density: r.unitDensity(w.Centres)})
 	} else if mixture != nil {

@@ -14,12 +14,16 @@ import (
 // On a line, one layer of units tanh((x − c)·steepness/spacing) approximates as well as a spectral method
 // does, if the spacing of the centres c follows the solution. This file chooses the centres.
 const (
+	// Steeper units alias, and gentler ones are too nearly dependent.
+	steepness = 0.3
 	// Where the derivative of the given order is D, a spacing of reach·(ε/|D|)^(1/order) errs by about ε.
-	order = 8
+	order, reach = 8, 4.0
 	// The spacing grows by at most grading per unit of distance, and a line gets at least leastUnits.
-	leastUnits = 8
+	grading, leastUnits = 0.25, 8
 	// overhang units lie beyond each end of a segment, where their tails are needed.
+	overhang = 4
 	// layerSpacing is the spacing at a layer or a bump, as a fraction of its width.
+	layerSpacing = 0.3
 	// firstGrid is the number of cells on which the start is looked at first.
 	firstGrid = 128
 	maxUnits  = 400
@@ -146,7 +150,7 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 				s.pin(x, layerSpacing*layer.width(p, young))
 			}
 		}
-		if age, _ := r.schedule.age(w.Begin); slices.ContainsFunc(r.Sudden, func(t float64) bool { return w.Begin-t == age }) {
+		if r.faint(w.Begin) {
 			for _, wall := range []sampler.Face{{}, {High: true}} {
 				end := faceSheet(p, wall)
 				s.pin(end.sample[0][0], 2*layerSpacing*end.width(p, young)) // such a layer is faint
@@ -209,7 +213,7 @@ func (r *run) placedNetwork(centres [][]float64, outputs int) ([]model.Expr, *mo
 			lo, hi := max(0, i-1), min(last, i+1)
 			add(segment, centre, (c[hi]-c[lo])/float64(hi-lo))
 		}
-		for k := 1.0; k <= float64(overhang); k++ {
+		for k := 1.0; k <= overhang; k++ {
 			add(segment, c[0]-k*(c[1]-c[0]), c[1]-c[0])
 			add(segment, c[last]+k*(c[last]-c[last-1]), c[last]-c[last-1])
 		}
@@ -243,5 +247,3 @@ func (r *run) unitDensity(centres [][]float64) *sampler.Density {
 	edges = slices.Compact(edges)
 	return r.problem.Domain.Steps(0, edges, slices.Repeat([]float64{1}, len(edges)-1))
 }
-
-var steepness, reach, grading, overhang, layerSpacing = knob("ST", 0.3), knob("RE", 4), knob("GR", 0.25), int(knob("OV", 4)), knob("LS", 0.3)

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"pinn/train/estimate"
-	"pinn/train/optimizer"
 )
 
 const (
@@ -14,9 +13,12 @@ const (
 	glanceFall = 100
 	// timeShare of a piece's target may go to truncation in time.
 	timeShare = 0.6
+	// Rows at other stage times that are stageGap times training's own are a second sign of truncation.
+	stageGap = 6
 	// margin keeps a failed estimate from being repeated at the next iteration.
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
+	patience = 16
 )
 
 // review looks at the piece in training, whose loss on fresh points is given, and decides whether it is
@@ -31,6 +33,9 @@ func (r *run) review(loss float64) error {
 		return nil
 	}
 	k.Reviewed = k.Spent
+	if r.starved() {
+		return r.settle(limitPoints)
+	}
 	size := math.Sqrt(loss) * r.problem.Scales.Amplitude
 	expected := w.Gain * size
 	slow := r.slow(expected)
@@ -62,6 +67,9 @@ func (r *run) review(loss float64) error {
 		return err
 	}
 	if r.enough(w) {
+		if size > 0 { // what the next piece can expect
+			w.Gain = margin * max(w.Figures.Own-w.Figures.Truncation/2, w.Figures.Own/2) / size
+		}
 		return r.settle("")
 	}
 	if k.Floor == 0 && r.timeLimited() {
@@ -89,8 +97,14 @@ const (
 	// slab's end may be that much smaller than within it; but it grows only while floorSlack above that.
 	floorDepth, floorSlack = 1e-5, 1e3
 	// hopeless is how far above the target an expected error needs no confirming.
-	hopeless = 10
+	hopeless = 5
 )
+
+// starved reports a last layer that has more units than the given points can determine.
+func (r *run) starved() bool {
+	w := &r.Work.Piece
+	return r.Work.Linear && w.Points < w.Width
+}
 
 // goal is the error that the piece in training aims at.
 func (r *run) goal() float64 { return max(r.target(&r.Work.Piece), r.Work.Floor) }
@@ -105,7 +119,7 @@ func (r *run) slow(expected float64) bool {
 		const newtonGain = 4
 		steps := k.Trend.Rounds
 		return len(steps) > 0 && (k.Piece.Loss*newtonGain > math.Exp(steps[len(steps)-1]) ||
-			r.problem.Linear && (len(steps) > 1 || k.Piece.Loss > optimizer.SmallLoss))
+			r.problem.Linear && (len(steps) > 1 || !k.LastLayer.Rounded))
 	}
 	pace, known := k.Trend.pace(2)
 	return known && pace*patience < math.Log(max(expected/r.goal(), margin))
@@ -115,8 +129,6 @@ func (r *run) slow(expected float64) bool {
 func (r *run) timeLimited() bool {
 	w := &r.Work.Piece
 	if w.Trial.Staged() {
-		// Rows at other stage times that far exceed training's own are a second sign.
-		const stageGap = 6
 		return w.Figures.Truncation > w.Figures.Own/3 && w.Figures.Truncation > timeShare*r.target(w) ||
 			w.Figures.Truncation > w.Figures.Own/5 && w.Figures.Loss > stageGap*w.Loss && r.settings.Method.Resample != Never
 	}
@@ -152,6 +164,9 @@ func (r *run) estimate() (estimate.Report, error) {
 	}
 	report, err := r.estimator.Estimate(job)
 	w.Figures, r.Work.Carry, r.Work.Judged = report.Figures, report.Carry, true
+	if r.settings.Method.Tableau.Tableau != nil && w.Trial.Staged() && !r.starved() && w.Figures.Loss > stageGap*stageGap*w.Loss {
+		w.Figures.Truncation = w.Figures.Own // a tableau of low stage order errs within the function's degree too
+	}
 	if w.Trial.Staged() && intervals*paceStages/4 > maxEstimateStages {
 		// The slab steps over detail in the data that no estimate in it can see.
 		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
@@ -181,5 +196,3 @@ func (r *run) trace(format string, args ...any) {
 }
 
 var tracing = os.Getenv("PINN_TRACE") != ""
-
-var patience = knob("PA", 16)

@@ -52,10 +52,9 @@ type run struct {
 
 	state
 	// system is the loss of the piece in training, at the points of the source drawn.
-	system    *loss.System
-	drawn     *sampler.Source
-	lbfgs     optimizer.LBFGS
-	lastLayer optimizer.LastLayer
+	system *loss.System
+	drawn  *sampler.Source
+	lbfgs  optimizer.LBFGS
 
 	started time.Time
 	event   string
@@ -181,7 +180,7 @@ func (r *run) turn() (answer []piece, err error) {
 func (r *run) optimizer() optimizer.Optimizer {
 	switch k := r.Work; {
 	case k.Linear:
-		return r.lastLayerOf(k.Piece.Trial)
+		return &k.LastLayer
 	case r.settings.Train.Optimizer == Adam:
 		return &k.Adam
 	case r.settings.Train.Optimizer == LBFGS:
@@ -191,9 +190,9 @@ func (r *run) optimizer() optimizer.Optimizer {
 	}
 }
 
-func (r *run) lastLayerOf(t *model.Trial) *optimizer.LastLayer {
-	l := &r.lastLayer
-	l.Layer, l.Units, l.Team = t.Network.Layers()-1, t.Network.Output().Cols, r.team
+func (r *run) lastLayerOf(t *model.Trial) optimizer.LastLayer {
+	l := optimizer.LastLayer{Layer: t.Network.Layers() - 1, Units: t.Network.Output().Cols}
+	l.Use(r.team)
 	return l
 }
 
@@ -202,6 +201,7 @@ var errDiverged = errors.New("training diverged")
 // prepare compiles the loss of the piece in training.
 func (r *run) prepare() (err error) {
 	r.Work.LM.Use(r.team)
+	r.Work.LastLayer.Use(r.team)
 	r.drawn, r.lbfgs = nil, optimizer.LBFGS{}
 	r.system, err = r.objective(&r.Work.Piece)
 	return err

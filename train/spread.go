@@ -15,8 +15,14 @@ import (
 // In two or three dimensions, one layer of sines whose frequencies fill a ball approximates a smooth function
 // about as well as polynomials with as many terms, and only its last layer needs solving for.
 
-// bandwidth times the d-th root of the number of units is the ball's radius, for inputs in [-1, 1].
-var bandwidth = knob("GA", 0.65)
+const (
+	// bandwidth times the d-th root of the number of units is the ball's radius, for inputs in [-1, 1].
+	bandwidth = 0.65
+	// Features are steep, and do with lower frequencies. A periodic axis needs no overlap, and takes higher ones.
+	withFeatures, periodic = 0.6, 1.5
+	// anisotropy is the power of an axis's mean squared frequency by which its frequencies are stretched.
+	anisotropy = 0.35
+)
 
 // spreadNetwork returns such a layer, with its frequencies spread evenly and its last layer zero.
 func (r *run) spreadNetwork(w *piece, inputs, outputs int) *model.Network {
@@ -26,7 +32,7 @@ func (r *run) spreadNetwork(w *piece, inputs, outputs int) *model.Network {
 	axes := len(r.problem.Domain.Vars)
 	radius := bandwidth * math.Pow(float64(w.Width), 1/float64(axes))
 	if inputs > axes {
-		radius *= knob("FB", 0.6)
+		radius *= withFeatures
 	}
 	draws := r.stream(networkStream, 0).Unit(inputs+2, w.Width)
 	for j := range w.Width {
@@ -34,15 +40,12 @@ func (r *run) spreadNetwork(w *piece, inputs, outputs int) *model.Network {
 		frequency := row[:inputs]
 		for i := range frequency {
 			frequency[i] = distuv.UnitNormal.Quantile(draws[i+2][j])
-			if i >= axes {
-				frequency[i] *= knob("FW", 1)
-			}
 		}
 		floats.Scale(radius*math.Pow(draws[0][j], 1/float64(axes))/floats.Norm(frequency, 2), frequency)
 		floats.Mul(frequency[:len(w.Stretch)], w.Stretch)
 		for i, axis := range r.problem.Space {
 			if axis.Periodic { // whole periods make the unit periodic too, and need no more than their own number
-				frequency[i] = math.Pi * math.Round(frequency[i]*knob("PF", 1.5)/math.Pi)
+				frequency[i] = math.Pi * math.Round(frequency[i]*periodic/math.Pi)
 			}
 		}
 		row[inputs] = math.Pi * draws[1][j]
@@ -75,7 +78,7 @@ func (r *run) stretch(guide *piece) ([]float64, error) {
 	stretch := squares[1:]
 	for i := range stretch {
 		// Even a flat axis needs some frequencies, hence the 1.
-		stretch[i] = math.Pow(1+stretch[i]/(squares[0]+math.SmallestNonzeroFloat64), knob("SE", 0.35))
+		stretch[i] = math.Pow(1+stretch[i]/(squares[0]+math.SmallestNonzeroFloat64), anisotropy)
 	}
 	floats.Scale(1/stat.GeometricMean(stretch, nil), stretch)
 	return stretch, nil

@@ -92,10 +92,11 @@ type work struct {
 	// Reviewed is the value of Spent at the last review.
 	Reviewed int
 	// Judged reports that the piece's figures are those of its present weights.
-	Judged bool
-	Adam   optimizer.Adam
-	LM     optimizer.LM
-	Trend  trend
+	Judged    bool
+	Adam      optimizer.Adam
+	LM        optimizer.LM
+	LastLayer optimizer.LastLayer
+	Trend     trend
 	// Glanced is the loss at the last glance, and Stalls are the errors at which the piece has had to grow.
 	Glanced float64
 	Stalls  []float64

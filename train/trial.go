@@ -230,7 +230,8 @@ func (r *run) project(w *piece) error {
 		return err
 	}
 	system.Draw(sampler.Source{})
-	r.lastLayerOf(flat).Step(system)
+	fit := r.lastLayerOf(flat)
+	fit.Step(system)
 	t.Network = flat.Retime(t.End, t.Nodes).Network
 	return nil
 }
@@ -267,7 +268,7 @@ func (r *run) firstShape() Shape {
 	case r.placed:
 		first.Layout, first.Depth, first.Gain, first.Stages = placed, 1, 0.03, min(first.Stages+2, 9)
 	case s.Network.Time == Stages && s.Train.Optimizer == LM && s.Train.Tolerance > 0 && dimension <= lowDimension && r.networkIsOpen && len(r.bumps) == 0:
-		first.Layout, first.Depth, first.Gain, first.Width = spread, 1, 0.03, int(knob("W0", (digits+1)*3*math.Pow(3, float64(dimension-1))))
+		first.Layout, first.Depth, first.Gain, first.Width = spread, 1, 0.06, int((digits+1)*1.15*math.Pow(3, float64(dimension)))
 	case s.Train.Optimizer != LM:
 		first.Depth, first.Width = 3, 32
 	case dimension > lowDimension:

@@ -14,12 +14,14 @@ import (
 // LastLayer is Gauss-Newton on a network's last layer alone, in which a linear equation's rows are linear.
 //
 // Normal equations lose half the digits of a nearly dependent basis, such as a layer of overlapping units.
-// So once the loss is small, a step first finds a change of basis that makes the units about orthonormal,
+// So once rounding limits the loss, a step first finds a change of basis that makes the units about orthonormal,
 // and forms the equations in that: one round of shifted Cholesky QR.
 type LastLayer struct {
 	// Layer is the last layer's index, and Units the number of parameters that each of its outputs has.
 	Layer, Units int
-	Team         *team.Team
+	// Rounded reports that a plain step has met the limit of rounding.
+	Rounded bool
+	team    *team.Team
 
 	normal         Normal
 	basis, changed kernel.Matrix
@@ -31,20 +33,23 @@ const (
 	plainShift, basisShift = 1e-15, 1e-13
 	// A combination of units is left out if it would need weights above about largestWeight to matter.
 	largestWeight = 300
-	// SmallLoss is where a plain step may begin to feel rounding, on a stiff equation.
-	SmallLoss = 1e-7
+	// Rounding matters once the loss is within nearRounding of what the plain shift alone would leave.
+	nearRounding = 30
 	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
 	halvings = 8
 )
 
+// Use sets the threads that the linear algebra runs on.
+func (l *LastLayer) Use(t *team.Team) { l.team = t }
+
 // Step implements [Optimizer].
 func (l *LastLayer) Step(o Objective) (before, after float64) {
-	l.r, l.normal.Team, l.normal.ByColumn = resize(l.r, o.Rows()), l.Team, true
+	l.r, l.normal.Team, l.normal.ByColumn = resize(l.r, o.Rows()), l.team, true
 	if before = o.Residual(nil); !(before < math.Inf(1)) {
 		return before, before
 	}
 	system := o
-	whiten := before < SmallLoss && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
+	whiten := l.Rounded && o.Rows() >= len(o.Parameters()) && l.findBasis(o)
 	if whiten {
 		system = whitened{o, l}
 	}
@@ -71,29 +76,37 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 	for i := range halvings {
 		kernel.AddScaled(free, l.step, -math.Ldexp(1, -i))
 		if after = o.Residual(nil); after < before {
-			return before, after
+			break
 		}
+		after = before
 		copy(free, start)
 	}
-	return before, before
+	if !l.Rounded && !l.normal.dual {
+		bias := 0.0
+		for i, weight := range free {
+			bias += plainShift * l.normal.gram.Row(i)[i] * weight * weight
+		}
+		l.Rounded = after < nearRounding*bias
+	}
+	return before, after
 }
 
 // damp adds cutoff² times the squared length that a step has in the units' own basis.
 func (l *LastLayer) damp(cutoff float64) {
 	root := kernel.NewMatrix(l.Units, l.Units)
 	kernel.Scale(root.Data, l.basis.Data, cutoff)
-	l.Team.Run(len(l.slope)/l.Units, func(_, output int) {
+	l.team.Run(len(l.slope)/l.Units, func(_, output int) {
 		kernel.Gram(nil, l.normal.gram.View(output*l.Units, output*l.Units, l.Units, l.Units), root, true)
 	})
 }
 
 // findBasis sets basis to L⁻¹, where LLᵀ is the units' Gram matrix summed over the outputs.
 func (l *LastLayer) findBasis(o Objective) bool {
-	units := Normal{Team: l.Team, ByColumn: true}
+	units := Normal{Team: l.team, ByColumn: true}
 	units.reserve(l.Units, math.MaxInt)
 	o.Jacobian(l.r, l.Layer, func(chunk kernel.Matrix, _ int) {
 		for first := 0; first < chunk.Rows; first += l.Units {
-			kernel.Gram(l.Team, units.gram, chunk.View(first, 0, l.Units, chunk.Cols), true)
+			kernel.Gram(l.team, units.gram, chunk.View(first, 0, l.Units, chunk.Cols), true)
 		}
 	})
 	if !units.FactorAbove(basisShift) {
@@ -118,7 +131,7 @@ func (w whitened) Jacobian(r []float64, first int, visit func(kernel.Matrix, int
 		if w.changed.Rows != chunk.Rows || w.changed.Cols < chunk.Cols {
 			w.changed = kernel.NewMatrix(chunk.Rows, chunk.Cols)
 		}
-		w.Team.Run(chunk.Rows/w.Units, func(_, output int) {
+		w.team.Run(chunk.Rows/w.Units, func(_, output int) {
 			kernel.Mul(w.changed.View(output*w.Units, 0, w.Units, chunk.Cols), w.basis, chunk.View(output*w.Units, 0, w.Units, chunk.Cols), false)
 		})
 		visit(w.changed.View(0, 0, chunk.Rows, chunk.Cols), offset)

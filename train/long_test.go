@@ -1,0 +1,69 @@
+//go:build long
+
+package train_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pinn/train"
+)
+
+func problemsIn(t *testing.T, folder string) (names []string) {
+	paths, err := filepath.Glob(filepath.Join("testdata", "problems", folder, "*.toml"))
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no problems in ", folder, err)
+	}
+	for _, path := range paths {
+		names = append(names, folder+"/"+strings.TrimSuffix(filepath.Base(path), ".toml"))
+	}
+	return names
+}
+
+// Every run must be honest, and nine in ten must meet their tolerance. The time limit ends the hardest early.
+func TestManufactured(t *testing.T) {
+	runs, met := 0, 0
+	for _, name := range problemsIn(t, "manufactured") {
+		for _, tolerance := range []float64{1e-3, 1e-5, 1e-7} {
+			t.Run(fmt.Sprint(name, " ", tolerance), func(t *testing.T) {
+				p, s := open(t, name, fmt.Sprint("train.tolerance=", tolerance), "train.time_limit=20")
+				result := solve(t, p, s, train.Options{})
+				if runs++; result.Summary.Converged {
+					met++
+				}
+				judge(t, result)
+			})
+		}
+	}
+	if t.Logf("%d of %d met", met, runs); 10*met < 9*runs {
+		t.Fail()
+	}
+}
+
+func TestAllKindsAndWideProblems(t *testing.T) {
+	for _, name := range append(problemsIn(t, "kinds"), problemsIn(t, "wide")...) {
+		t.Run(name, func(t *testing.T) {
+			p, s := open(t, name)
+			if name != "wide/gaussian-8d" {
+				meets(t, p, s)
+				return
+			}
+			s.Train.TimeLimit = 10 // it needs minutes, and must miss honestly in less
+			judge(t, solve(t, p, s, train.Options{}))
+		})
+	}
+}
+
+func TestStandardErrorsCoverTheTruth(t *testing.T) {
+	covered := 0
+	for seed := range uint64(20) {
+		if fitsWithin(t, seed) {
+			covered++
+		}
+	}
+	if t.Logf("%d of 20 within two standard errors", covered); covered < 17 {
+		t.Fail()
+	}
+}
