@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-//go:embed *.*
+//go:embed *.toml *.csv
 var files embed.FS
 
 // Example is a problem file and the data files that it names.

@@ -1,0 +1,164 @@
+package configs
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"pinn/problem"
+	"pinn/solution"
+	"pinn/train"
+)
+
+// slow lists the examples that take over about two seconds. The build tag long trains them.
+var slow = []string{
+	"burgers", "cold-probe", "family", "fit-soil", "heat10d", "rk-adam-h1", "spacetime-built-in", "spacetime-penalty",
+}
+
+// figures holds the examples that are judged by more than their tolerance.
+var figures = map[string]func(t *testing.T, name string){
+	"rk-adam-h1":         reachesRelL2(2e-3),
+	"spacetime-penalty":  nearPublished(2.0e-3),
+	"spacetime-built-in": nearPublished(9.6e-5),
+	"fit-soil":           finds("D", 4e-7),
+}
+
+func TestQuickExamples(t *testing.T) {
+	for _, e := range Examples() {
+		if !slices.Contains(slow, e.Name) {
+			t.Run(e.Name, func(t *testing.T) { judge(t, e.Name) })
+		}
+	}
+}
+
+// An example must stand on the files that pinn init writes, and on no others.
+func TestExamplesAreComplete(t *testing.T) {
+	for _, e := range Examples() {
+		t.Run(e.Name, func(t *testing.T) {
+			text := string(e.Files[0].Data)
+			if !strings.HasPrefix(text, "# "+e.Description+"\n") {
+				t.Error("the first line is not a description")
+			}
+			source := problem.Source{Name: e.Files[0].Name, Text: text, Files: map[string][]byte{}}
+			for _, f := range e.Files[1:] {
+				source.Files[f.Name] = f.Data
+			}
+			p, err := problem.Restore(source)
+			must(t, err)
+			s, err := train.ReadSettings(p)
+			must(t, err)
+			_, err = train.Choose(p, s)
+			must(t, err)
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func judge(t *testing.T, name string) {
+	if check, ok := figures[name]; ok {
+		check(t, name)
+	} else {
+		converged(t, name)
+	}
+}
+
+func solve(t *testing.T, name string, seed int) *train.Result {
+	p, err := problem.Load(name + ".toml")
+	must(t, err)
+	s, err := train.ReadSettings(p)
+	must(t, err)
+	s.Train.Seed = seed
+	result, err := train.Solve(t.Context(), p, s, train.Options{})
+	must(t, err)
+	return result
+}
+
+// converged checks the estimate and, given problem.exact, the true error against the tolerance.
+func converged(t *testing.T, name string) train.Summary {
+	result := solve(t, name, 0)
+	s := result.Summary
+	if !s.Converged {
+		t.Errorf("not converged: %s", s.Advice)
+	}
+	if result.Solution.Problem.Exact.Valid() {
+		if e := trueError(t, result); !(e <= s.Tolerance) {
+			t.Errorf("the error is %.2g, above the tolerance %g; the estimate was %.2g", e, s.Tolerance, s.ErrorEstimate)
+		}
+	}
+	return s
+}
+
+// trueError is the RMS error over the exact solution's standard deviation, at random points of a box.
+func trueError(t *testing.T, result *train.Result) float64 {
+	const samples = 20_000
+	random := rand.New(rand.NewPCG(1, 2))
+	var points [][]float64
+	for _, axis := range result.Solution.Problem.Inputs() {
+		column := make([]float64, samples)
+		for i := range column {
+			column[i] = axis.Low + random.Float64()*(axis.High-axis.Low)
+		}
+		points = append(points, column)
+	}
+	rms := floats.Norm(field(t, result, solution.Error, points), 2) / math.Sqrt(samples)
+	return rms / stat.StdDev(field(t, result, solution.Exact, points), nil)
+}
+
+func field(t *testing.T, result *train.Result, name string, points [][]float64) []float64 {
+	e, err := result.Solution.Evaluator([]string{name}, 0)
+	must(t, err)
+	defer e.Close()
+	values := make([]float64, len(points[0]))
+	must(t, e.Eval(points, [][]float64{values}))
+	return values
+}
+
+func reachesRelL2(want float64) func(*testing.T, string) {
+	return func(t *testing.T, name string) {
+		if got := float64(*solve(t, name, 0).Summary.RelL2); !(got <= want) {
+			t.Errorf("rel_l2 is %.2g, want at most %g", got, want)
+		}
+	}
+}
+
+// nearPublished compares the largest error at the five published times. The published figure is of one run
+// and seeds differ fourfold, so the median of five may be up to twice as large.
+func nearPublished(published float64) func(*testing.T, string) {
+	return func(t *testing.T, name string) {
+		const seeds, across = 5, 101
+		var xs, ts, largest []float64
+		for _, time := range []float64{0, 0.25, 0.5, 0.75, 1} {
+			xs = append(xs, floats.Span(make([]float64, across), 0, 1)...)
+			ts = append(ts, slices.Repeat([]float64{time}, across)...)
+		}
+		for seed := 1; seed <= seeds; seed++ {
+			misses := field(t, solve(t, name, seed), solution.Error, [][]float64{xs, ts})
+			largest = append(largest, floats.Norm(misses, math.Inf(1)))
+		}
+		if median := slices.Sorted(slices.Values(largest))[seeds/2]; !(median <= 2*published) {
+			t.Errorf("the largest errors are %.2g; want a median of at most twice %g", largest, published)
+		}
+	}
+}
+
+// finds checks a fit against the value that its readings were made with.
+func finds(constant string, truth float64) func(*testing.T, string) {
+	return func(t *testing.T, name string) {
+		const errorsApart, widest = 3, 0.02 // standard errors, and one of them over the value
+		got := converged(t, name).Fitted[constant]
+		if stderr := float64(got.Stderr); !(math.Abs(got.Value-truth) <= errorsApart*stderr && stderr <= widest*truth) {
+			t.Errorf("%s is %g ± %g, want %g", constant, got.Value, stderr, truth)
+		}
+	}
+}
