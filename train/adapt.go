@@ -35,6 +35,8 @@ const (
 	widening, mostParameters, refining = 1.3, 4000, 20
 	// A spread network gets spreading times as wide, until its last layer would pass mostSpread parameters.
 	spreading, mostSpread = 1.5, 4500
+	// Deep networks seldom get below deepReach of the amplitude; for such errors the limit is largestSpread.
+	deepReach, largestSpread = 1e-6, 7000
 	// One layer that stalls farOff times above its goal gives way to two of deepWidth units. In many dimensions
 	// deepActivation does best there: it makes squares, and so products, from few units.
 	farOff, deepWidth, deepActivation = 30, 20, "swish"
@@ -133,6 +135,19 @@ func (r *run) widthNeeded(now float64) float64 {
 	return max(next, float64(k.Piece.Width)*math.Pow(1+steps*(1-math.Pow(spreading, -1/d)), d))
 }
 
+// canSpread reports whether a spread network with the given error should be widened. Where a deep network is
+// unlikely to do better, it is, as far as memory allows.
+func (r *run) canSpread(now float64) bool {
+	w := &r.Work.Piece
+	if w.Layout != spread || r.stuck(now) {
+		return false
+	}
+	if r.goal() < deepReach*r.problem.Scales.Amplitude {
+		return spreading*float64(w.Width*w.Stages) < largestSpread
+	}
+	return r.widthNeeded(now)*float64(w.Stages) < mostSpread
+}
+
 func (r *run) canPlace() bool {
 	return r.placed && r.settings.Network.Width == 0 && r.Work.Piece.Width < maxUnits*9/10
 }
@@ -167,10 +182,10 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 			next.Coarseness /= refining
 		}
 		event = "placing the units anew"
-	case next.Layout == spread && !r.stuck(now) && r.widthNeeded(now)*float64(next.Stages) < mostSpread:
+	case r.canSpread(now):
 		next.Width = int(spreading * float64(next.Width))
 		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
-	case next.Layout == spread:
+	case next.Layout == spread && now > deepReach*r.problem.Scales.Amplitude:
 		next.Layout, next.Depth, next.Width, next.Gain, k.Stalls = free, 2, deepWidth, 0.3, nil
 		event = "one layer is not enough: starting a deeper network"
 	case k.Linear && s.Network.Width == 0:

@@ -119,7 +119,13 @@ func (r *run) overall(pieces []piece) float64 {
 	// The true solution's deviation may be less than this one's by as much as the error.
 	const leastPart = 0.2
 	err, scale := rms(pieces, func(w piece) float64 { return w.Figures.Error }), r.scale(pieces)
-	return err / max(scale-err, leastPart*scale)
+	// Far outside its range the linearised error may be any size, while both solutions stay bounded.
+	const useless = 20
+	bound := useless * max(1, scale/(leastPart*r.problem.Scales.Amplitude))
+	if estimate := err / max(scale-err, leastPart*scale); !(estimate > bound) {
+		return estimate
+	}
+	return bound
 }
 
 // rms returns the root mean square over time of a figure of the pieces.

@@ -59,7 +59,7 @@ func (r *run) review(loss float64) error {
 	if k.Floor > 0 && (!slow || expected < k.Floor*floorSlack) {
 		return r.settle(w.Limit)
 	}
-	if slow && k.Linear && expected > hopeless*r.goal() && (r.canPlace() || w.Layout == spread) {
+	if slow && k.Linear && expected > hopeless*r.goal() && (r.canPlace() || r.canSpread(expected)) {
 		return r.grow(expected, nil) // an estimate would only confirm it
 	}
 	report, err := r.estimate()
@@ -172,6 +172,10 @@ func (r *run) estimate() (estimate.Report, error) {
 		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
 		w.Figures.Own, w.Figures.Truncation = w.Figures.Error, w.Figures.Error
 	}
+	if k := r.Work; k.Kept == nil || k.Kept.End != w.End || w.Figures.Own < k.Kept.Figures.Own {
+		kept := *w
+		kept.Trial, k.Kept, k.KeptCarry = w.Trial.Clone(), &kept, report.Carry
+	}
 	r.trace("estimate error %.2e own %.2e trunc %.2e target %.2e loss %.1e/%.1e", w.Figures.Error, w.Figures.Own, w.Figures.Truncation, r.target(w), w.Figures.Loss, w.Loss)
 	return report, err
 }
@@ -184,6 +188,10 @@ func (r *run) settle(limit string) (err error) {
 	}
 	if k.Settled, k.Piece.Limit = true, limit; r.enough(&k.Piece) {
 		k.Piece.Limit = ""
+	} else if err == nil && r.settings.Train.Tolerance > 0 && k.Kept.Figures.Own < k.Piece.Figures.Own {
+		k.Piece, k.Carry = *k.Kept, k.KeptCarry
+		k.Piece.Trial, k.Piece.Limit = k.Kept.Trial.Clone(), limit
+		return r.prepare()
 	}
 	return err
 }

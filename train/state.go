@@ -108,6 +108,9 @@ type work struct {
 	// Settled reports that the piece is finished; its error goes on as Carry.
 	Settled bool
 	Carry   *estimate.Carry
+	// Kept is the best state of the piece that an estimate has seen, and KeptCarry its error.
+	Kept      *piece
+	KeptCarry *estimate.Carry
 }
 
 // storedDensity lets gob store a density.
@@ -155,7 +158,10 @@ func (r *run) restore(from *solution.Checkpoint) error {
 	r.schedule.addSudden(r.Sudden...)
 	model.Link(r.problem, append(trials(r.Done), r.Work.Piece.Trial)...)
 	model.Link(r.problem, trials(r.Best)...)
-	for _, carry := range []*estimate.Carry{r.Carry, r.Work.Carry} {
+	if kept := r.Work.Kept; kept != nil {
+		model.Link(r.problem, append(trials(r.Done), kept.Trial)...)
+	}
+	for _, carry := range []*estimate.Carry{r.Carry, r.Work.Carry, r.Work.KeptCarry} {
 		if carry != nil {
 			model.Link(r.problem, carry.Trial)
 		}

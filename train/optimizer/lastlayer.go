@@ -34,7 +34,7 @@ const (
 	// A combination of units is left out if it would need weights above about largestWeight to matter.
 	largestWeight = 300
 	// Rounding matters once the loss is within nearRounding of what the plain shift alone would leave.
-	nearRounding = 30
+	nearRounding = 1000
 	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
 	halvings = 8
 )
