@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"pinn/internal/formula"
 )
@@ -16,6 +17,7 @@ const (
 	maxParameters = 64 // and as many fitted constants
 	maxConstants  = 2000
 	maxCuts       = 64
+	maxNameLength = 64 // characters
 )
 
 const (
@@ -33,8 +35,8 @@ var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // claim records that key defines name.
 func (r *reader) claim(key, name string) error {
-	if !validName.MatchString(name) {
-		return r.doc.Errorf(key, "%.70q cannot be a name in a formula; use up to 64 letters, digits and _, starting with a letter", name)
+	if !validName.MatchString(name) || utf8.RuneCountInString(name) > maxNameLength {
+		return r.doc.Errorf(key, "%.70q cannot be a name in a formula; use up to %d letters, digits and _, starting with a letter", name, maxNameLength)
 	}
 	if owner, taken := r.owners[name]; taken {
 		return r.doc.Errorf(key, "the name %q is already used by %s; remove or rename one of the two", name, owner)

@@ -19,6 +19,8 @@ var refusals = [][2]string{
 	{equation + "u_t = u_xx, v_t = v_xx", "systems"},
 	{equation + "u_t = v_xx", "systems"},
 	{"problem.unknown=u, v", "systems"},
+	{"problem.unknown=" + strings.Repeat("u", 65), "up to 64 letters"},
+	{equation + "du/dt = u_xx", "write derivatives as u_t"},
 	{"problem.unknown=t", "already used"},
 	{equation + "u_tt = u_xx", "u_tt is not supported"},
 	{equation + "u_t = u_xt + u_xx", "u_xt is not supported"},

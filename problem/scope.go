@@ -3,6 +3,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -213,8 +214,10 @@ func (r *reader) Table(path string) (x, y []float64, err error) {
 
 func (r *reader) readTable(path string) (*table.Table, error) {
 	data, err := r.readFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; paths are relative to the problem file", err)
+	} else if err != nil {
+		return nil, err
 	}
 	return table.Parse(path, data)
 }

@@ -24,7 +24,7 @@ for target; do
 	# The tag leaves out the manual-page writer of the command-line library, which only slows start-up.
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -tags urfave_cli_no_docs \
 		-ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/pinn
-	for file in README.md LICENSE docs scripts/sweep-slurm.sh scripts/sweep-parallel.sh; do
+	for file in README.md LICENSE CHANGELOG.md docs configs/*.toml configs/*.csv scripts/sweep-*.sh; do
 		[ ! -e "$file" ] || tar -cf - "$file" | tar -xf - -C "$stage/$name"
 	done
 	if [ "$os" = windows ]; then

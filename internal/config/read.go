@@ -42,6 +42,10 @@ func ReadFile(path string, limit int) ([]byte, error) {
 		return nil, input.Errorf("%w", err)
 	}
 	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.Size() > int64(limit) {
+		return nil, tooLarge(path, limit)
+	}
+	// A pipe has no size until it is read.
 	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	if err != nil {
 		return nil, input.Errorf("%w", err)
@@ -53,7 +57,7 @@ func ReadFile(path string, limit int) ([]byte, error) {
 }
 
 func tooLarge(name string, limit int) error {
-	return input.Errorf("%s: the file is larger than the limit of %d MB", name, limit>>20)
+	return input.Errorf("%s: the file is larger than the limit of %d MiB", name, limit>>20)
 }
 
 // Parse is [Load] for text in memory; name stands for the file in messages.

@@ -107,8 +107,8 @@ func (e Expr) walk(seen map[Expr]bool, visit func(Expr)) {
 		return
 	}
 	seen[e] = true
-	for i := range e.arity() {
-		e.arg(i).walk(seen, visit)
+	for _, arg := range e.h.Value().args {
+		arg.walk(seen, visit)
 	}
 	visit(e)
 }

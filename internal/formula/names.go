@@ -49,6 +49,9 @@ func (p *parser) isCoordinate(e Expr) bool { return e.op() == opVar && p.laplaci
 
 func (p *parser) advice(name string) string {
 	known := append(slices.Clone(p.scope.Names()), "pi", "π", "e")
+	if of, ok := strings.CutPrefix(name, "d"); ok && slices.Contains(p.scope.Names(), of+"_t") {
+		return "; write derivatives as " + of + "_t, " + of + "_x and " + of + "_xx"
+	}
 	product := factorsOf(name, known)
 	nearest := input.Suggest(name, known)
 	switch {

@@ -95,6 +95,8 @@ type parser struct {
 	nodes    map[Expr]bool
 	steps    int
 	err      error
+
+	sawNonFinite bool // among nodes
 }
 
 func parse(tokens []token, s Scope) (Expr, error) {
@@ -112,15 +114,22 @@ func parse(tokens []token, s Scope) (Expr, error) {
 		series: map[ast.Node]Expr{}, partials: map[partial]Expr{}, tables: map[string]unique.Handle[string]{},
 	}
 	e := p.scalar(tree.Node)
+	if p.sawNonFinite {
+		p.checkNumbers(e)
+	}
+	if p.err != nil {
+		return Expr{}, p.err
+	}
+	return e, nil
+}
+
+// checkNumbers refuses a number that is not finite, unless simplifying has dropped it from e.
+func (p *parser) checkNumbers(e Expr) {
 	e.Walk(func(part Expr) {
 		if v, _ := part.Number(); !finite(v) {
 			p.failf("a constant part of the formula is %v; look for a division by zero, an overflow, or a root or logarithm of a negative number", v)
 		}
 	})
-	if p.err != nil {
-		return Expr{}, p.err
-	}
-	return e, nil
 }
 
 func (p *parser) fail(err error) Expr {
@@ -140,7 +149,10 @@ func (p *parser) charge(e Expr) Expr {
 	if e.h.Value().depth > maxDepth {
 		return p.failf("the formula nests deeper than the limit of %d operations; simplify it", maxDepth)
 	}
-	e.walk(p.nodes, func(Expr) {})
+	e.walk(p.nodes, func(part Expr) {
+		v, _ := part.Number()
+		p.sawNonFinite = p.sawNonFinite || !finite(v)
+	})
 	if len(p.nodes) > maxNodes || p.steps > maxSteps {
 		return p.failf("with its constants, sums and derivatives written out, the formula passes the limit of %d operations; simplify it", maxNodes)
 	}

@@ -165,8 +165,10 @@ func stray(t token) error {
 	switch {
 	case t.is("="):
 		remedy = `give only the value here, or compare with "==", "<=" or ">="`
-	case t.is("[", "]", "{", "}"):
+	case t.is("[", "]"):
 		remedy = "use round brackets"
+	case t.is("{", "}"):
+		remedy = "use round brackets, and none in a derivative such as u_xx"
 	case t.is("?", ":"):
 		remedy = "write where(test, a, b)"
 	case t.is("!", "~"):

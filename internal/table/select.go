@@ -141,7 +141,9 @@ func (t *Table) complete(s Selection) (Selection, error) {
 		}
 		kept++
 	}
-	if kept == 0 {
+	if kept == 0 && s.Skipped > 0 {
+		return Selection{}, t.errorAt(s.Lines[0], "this row and every later one have an empty value; look for an empty column")
+	} else if kept == 0 {
 		return Selection{}, input.Errorf("%s: no complete row of numbers below the header; add the data", t.name)
 	}
 	s.Lines = s.Lines[:kept]

@@ -215,3 +215,13 @@ func BenchmarkSelect(b *testing.B) {
 		})
 	}
 }
+
+func TestEmptyColumn(t *testing.T) {
+	table, err := Parse("a.csv", []byte("x,u\n1,\n2,\n"))
+	if err == nil {
+		_, err = table.Select([]string{"x", "u"}, true)
+	}
+	if err == nil || !strings.Contains(err.Error(), "a.csv:2: this row and every later one") {
+		t.Errorf("got %v, want the empty column reported", err)
+	}
+}
