@@ -31,15 +31,17 @@ type condition struct {
 }
 
 const (
-	// probePoints are enough to find typical sizes, and every root of a level on a line.
+	// probePoints are enough to find typical sizes.
 	probePoints = 64
 	// gap is how far from an interface its sides are read, as a fraction of the box.
 	gap = 1e-11
+	// onBox is the fraction of the box within which a point lies on its face.
+	onBox = 1e-9
 )
 
 // Edges returns the conditions that need rows: the given boundaries, the periodic axes, and the flux
 // across each interface.
-func Edges(p *problem.Problem, boundaries []problem.Boundary, interfaces []problem.Interface) []Edge {
+func Edges(p *problem.Problem, boundaries []problem.Boundary, interfaces []model.Expr) []Edge {
 	var edges []Edge
 	add := func(e Edge, formulas ...model.Expr) {
 		probe := e.draw(sampler.Source{}, probePoints, nil)
@@ -49,16 +51,11 @@ func Edges(p *problem.Problem, boundaries []problem.Boundary, interfaces []probl
 		for _, f := range formulas {
 			e.conditions = append(e.conditions, measure(p, f, probe))
 		}
-		if e.pieces == 0 {
-			e.pieces, e.share = probePoints/4, 1
-		} else {
-			e.share = float64(e.pieces) / float64(2*len(p.Space))
-		}
 		edges = append(edges, e)
 	}
 	for _, b := range boundaries {
 		if b.Level.Valid() {
-			add(surface(p, b.Level), b.Condition)
+			add(surface(p, b.Level, false), b.Condition)
 		} else {
 			add(faces(p, b.Faces), b.Condition)
 		}
@@ -67,34 +64,57 @@ func Edges(p *problem.Problem, boundaries []problem.Boundary, interfaces []probl
 		if axis.Periodic {
 			e := faces(p, []sampler.Face{{Axis: i}})
 			e.across = func(at sampler.Points) [2][][]float64 {
-				far := slices.Clone(at.X)
-				far[i] = slices.Repeat([]float64{axis.High}, at.Len())
-				return [2][][]float64{at.X, far}
+				near := beside(p, at, -gap) // just inside, where a coefficient that jumps at the seam is the domain's own
+				far := slices.Clone(near)
+				far[i] = slices.Repeat([]float64{axis.High - (near[i][0] - axis.Low)}, at.Len())
+				return [2][][]float64{near, far}
 			}
-			add(e, p.U, p.Gradient[i])
+			add(e, p.U, p.Flux[i])
 		}
 	}
-	for _, in := range interfaces {
-		e, flux := surface(p, in.Level), make([]model.Expr, len(in.Flux))
+	flux := make([]model.Expr, len(p.Flux))
+	for i, component := range p.Flux {
+		flux[i] = formula.Mul(p.Normal[i], component)
+	}
+	for _, level := range interfaces {
+		e := surface(p, level, true)
 		e.across = func(at sampler.Points) [2][][]float64 { return [2][][]float64{beside(p, at, -gap), beside(p, at, gap)} }
-		for i, component := range in.Flux {
-			flux[i] = formula.Mul(p.Normal[i], component)
-		}
 		add(e, formula.Add(flux...))
 	}
 	return edges
 }
 
 func faces(p *problem.Problem, faces []sampler.Face) Edge {
-	return Edge{pieces: len(faces), draw: func(s sampler.Source, n int, m sampler.Mixture) sampler.Points {
+	return Edge{pieces: len(faces), share: float64(len(faces)) / float64(2*len(p.Space)), draw: func(s sampler.Source, n int, m sampler.Mixture) sampler.Points {
 		return p.Domain.Faces(s, n, faces, m)
 	}}
 }
 
-func surface(p *problem.Problem, level model.Expr) Edge {
-	return Edge{draw: func(s sampler.Source, n int, m sampler.Mixture) sampler.Points {
-		return p.Domain.Surface(s, n, level, m)
-	}}
+// surface draws on a level set: on a line, every root every time. Of an inner surface it leaves out what lies on the
+// box, where one side would be outside the domain.
+func surface(p *problem.Problem, level model.Expr, inner bool) Edge {
+	e := Edge{share: 1, pieces: probePoints / 4}
+	if len(p.Domain.Vars) == 1 {
+		e.pieces = p.Domain.Roots(level).Len()
+	}
+	e.draw = func(s sampler.Source, n int, m sampler.Mixture) (at sampler.Points) {
+		if len(p.Domain.Vars) == 1 {
+			at = p.Domain.Roots(level).Cycle(s, n)
+		} else if inner {
+			at = p.Domain.Surface(s, n, level, nil) // a density could starve one of its sheets
+		} else {
+			at = p.Domain.Surface(s, n, level, m)
+		}
+		for i, axis := range p.Space {
+			for k := 0; inner && k < at.Len(); k++ {
+				if x := at.X[i][k]; min(x-axis.Low, axis.High-x) <= onBox*(axis.High-axis.Low) {
+					at.Weight[k] = 0
+				}
+			}
+		}
+		return at
+	}
+	return e
 }
 
 // beside moves points along their normals by a fraction of the box.
@@ -152,11 +172,11 @@ func (b Builder) Edge(e Edge, weight float64, points int) Term {
 	p, staged := b.problem(), b.Trial.Staged()
 	query := model.Query{Name: "edge", Columns: p.Normal, Levels: []float64{0}, Aligned: staged, Paired: e.across != nil}
 	points = max(int(math.Ceil(float64(points)*e.share)), min(e.pieces, points))
+	if line := len(p.Domain.Vars) == 1; line && (staged || points < e.pieces) {
+		points = e.pieces
+	}
 	if staged {
 		query.Levels = b.Trial.Nodes
-		if len(p.Domain.Vars) == 1 {
-			points = e.pieces
-		}
 	}
 	query.Sloped = len(query.Levels)
 	for _, c := range e.conditions {

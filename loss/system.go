@@ -1,6 +1,8 @@
 package loss
 
 import (
+	"math"
+
 	"pinn/internal/kernel"
 	"pinn/internal/team"
 	"pinn/model"
@@ -167,4 +169,16 @@ func (s *System) Each(term int, visit func(at, row, point int)) {
 			}
 		}
 	}
+}
+
+// Misfit returns the first term's points, a column per axis, and the size of its rows at each, times the point's volume.
+func (s *System) Misfit() (places [][]float64, sizes []float64) {
+	at, r := s.drawn[0], make([]float64, s.count)
+	sizes = make([]float64, at.Len())
+	s.Residual(r)
+	s.Each(0, func(i, _, point int) { sizes[point] += r[i] * r[i] })
+	for point, square := range sizes {
+		sizes[point] = math.Sqrt(square) * at.Weight[point]
+	}
+	return at.Columns, sizes
 }

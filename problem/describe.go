@@ -49,7 +49,7 @@ func (p *Problem) Describe(w io.Writer) {
 	}
 	for _, face := range p.Interfaces[:min(listed, len(p.Interfaces))] {
 		line("interface", "where %s, %s and the normal part of (%s) are continuous",
-			p.describeLevel(face.Level), p.Unknown, list(face.Flux, p.short))
+			p.describeLevel(face), p.Unknown, list(p.Flux, p.short))
 	}
 	if len(p.Breaks) > 0 {
 		line("switches", "at t = %s; jumps among them: %d", list(p.Breaks, func(t float64) string { return fmt.Sprintf("%.6g", p.Clock(t)) }), len(p.Jumps))

@@ -45,7 +45,11 @@ type Problem struct {
 	Kinks []Expr
 
 	Boundaries []Boundary
-	Interfaces []Interface
+	// Interfaces are the levels of fixed surfaces inside the domain on which Rate jumps, and Creases of those on
+	// which only its slope does. A level may vanish on several sheets.
+	Interfaces, Creases []Expr
+	// Flux is the vector whose normal component is continuous across those, and across a periodic seam.
+	Flux []Expr
 	// Breaks are the sorted times inside the span at which Rate or a boundary condition
 	// jumps or kinks. Jumps are those at which a value jumps.
 	Breaks, Jumps []float64
@@ -105,14 +109,6 @@ type Boundary struct {
 	Value Expr
 	// Rough reports that the start disagrees with the condition somewhere.
 	Rough bool
-}
-
-// Interface is a fixed surface inside the domain on which Rate jumps.
-// Level may vanish on several sheets.
-type Interface struct {
-	Level Expr
-	// Flux is the vector whose normal component is continuous across the surface.
-	Flux []Expr
 }
 
 // Scales are typical sizes, in the problem's own units.

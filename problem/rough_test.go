@@ -68,8 +68,8 @@ func TestInterfaces(t *testing.T) {
 			t.Errorf("%s: %v", text, p.Interfaces)
 			continue
 		}
-		near(t, text, at(p.Interfaces[0].Level, "x", 0.5), 0)
-		near(t, text, at(p.Interfaces[0].Flux[0], "x", 0.25, "u_x", ux), want)
+		near(t, text, at(p.Interfaces[0], "x", 0.5), 0)
+		near(t, text, at(p.Flux[0], "x", 0.25, "u_x", ux), want)
 	}
 	p := parse(t, rod, equation+"u_t = div(where(x < 2, 1, 2)*grad(u)) + (abs(x - t) < 0.1)")
 	if len(p.Interfaces) != 0 || len(p.Moving) != 1 {

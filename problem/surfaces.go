@@ -61,15 +61,22 @@ func (b *builder) findInterfaces() error {
 	}
 	// A jump in the flux alone, as in div(grad(u) + where(…)*grad(x)), leaves no trace in Rate.
 	switches = append(switches, formula.Add(stepped...).Switches()...)
-	levels := b.surfaces(slices.DeleteFunc(switches, func(s formula.Switch) bool { return !s.Jump }))
-	if len(levels) == 0 {
-		return nil
-	}
+	jumps := b.surfaces(slices.DeleteFunc(slices.Clone(switches), func(s formula.Switch) bool { return !s.Jump }))
+	periodic := slices.ContainsFunc(b.Space, func(a Axis) bool { return a.Periodic })
 	flux, err := b.flux(divided, terms)
-	for _, level := range levels {
-		b.Interfaces = append(b.Interfaces, Interface{level, flux})
+	if err != nil {
+		if len(jumps) > 0 || periodic {
+			return err
+		}
+		flux = b.Gradient // nothing jumps, so the gradient is continuous too
 	}
-	return err
+	b.Flux, b.Interfaces = flux, jumps
+	for _, level := range b.surfaces(switches) {
+		if !slices.Contains(jumps, level) {
+			b.Creases = append(b.Creases, level)
+		}
+	}
+	return nil
 }
 
 // flux adds the vectors inside div() and what the other second derivatives contribute. Weights are

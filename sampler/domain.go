@@ -25,6 +25,7 @@ type Domain struct {
 	*shape
 	faces    memo[Face, *shape]
 	surfaces memo[formula.Expr, *surface]
+	roots    memo[formula.Expr, Points]
 }
 
 // Points is a sample, with a column per axis.

@@ -1,17 +1,18 @@
 package solution
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
-
+	"pinn/internal/export"
 	"pinn/internal/input"
 	"pinn/model"
 	"pinn/problem"
@@ -51,10 +52,10 @@ func (c *Checkpoint) Save(path string) error {
 	}
 	sum := sha256.Sum256(body.Bytes())
 	file := append(append(fmt.Appendf(nil, header, version), sum[:]...), body.Bytes()...)
-	if err := atomic.WriteFile(path, bytes.NewReader(file)); err != nil {
-		return fmt.Errorf("saving %s: %w", path, err)
-	}
-	return nil
+	return export.File(path, func(w io.Writer) error {
+		_, err := w.Write(file)
+		return err
+	})
 }
 
 // Load reads a checkpoint from a file, or from a run's folder.
@@ -62,19 +63,24 @@ func Load(path string) (*Checkpoint, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, FileName)
 	}
-	file, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, input.Errorf("%s: no checkpoint there (%w); give the folder that pinn train wrote", path, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, input.Errorf("%w", err)
 	}
-	line, rest, _ := bytes.Cut(file, []byte("\n"))
-	found := 0
-	if _, err := fmt.Sscanf(string(line[:min(len(line), 2*len(header))])+"\n", header, &found); err != nil || found < 1 {
+	defer func() { _ = file.Close() }()
+	reader, found := bufio.NewReader(file), 0
+	line, _ := reader.ReadSlice('\n')
+	if _, err := fmt.Sscanf(string(line), header, &found); err != nil || found < 1 {
 		return nil, input.Errorf("%s: damaged, or not a pinn checkpoint; give the folder that pinn train wrote", path)
 	}
 	if found > version {
 		return nil, input.Errorf("%s: checkpoint format %d is newer than this pinn reads (%d); upgrade pinn", path, found, version)
+	}
+	rest, err := io.ReadAll(reader)
+	if err != nil {
+		return nil, err
 	}
 	if len(rest) < sha256.Size || sha256.Sum256(rest[sha256.Size:]) != [sha256.Size]byte(rest) {
 		return nil, input.Errorf("%s: damaged checkpoint: it is truncated or was altered; copy it again, or train again", path)

@@ -28,6 +28,8 @@ const (
 	manyStages, mostStages = 14, 32
 	// shortest is the least length of a piece, as a fraction of the span.
 	shortest = 1e-12
+	// mostFutile is how many cuts may fail to lower the error in time before it is put down to noise.
+	mostFutile = 3
 	// mostWindowSlabs bounds the slabs in a window.
 	mostWindowSlabs = 64
 	// A stalled network gets widening times as wide, up to mostParameters; a placed one gets units placed
@@ -54,6 +56,9 @@ func (r *run) canShorten() bool {
 }
 
 func (r *run) canRetime() bool {
+	if r.Work.Futile >= mostFutile {
+		return false
+	}
 	if r.settings.Network.Time == Input {
 		return r.schedule.slabs == nil && r.Work.Piece.Slabs < mostWindowSlabs || r.canAddStages(manyStages)
 	}
@@ -90,13 +95,16 @@ func (r *run) retime(excess, decay float64) error {
 // timeOrder returns the power of its length with which the piece's excess of error in time falls. That is one
 // more than its stages if the solution is smooth, and otherwise what the last cut showed.
 func (r *run) timeOrder(excess float64) float64 {
-	const roughOrder, leastOrder, singular = 0.8, 0.5, 2.5
+	const roughOrder, leastOrder, singular, least = 0.8, 0.5, 2.5, 0.85
 	k, w := r.Work, r.Work.Piece
 	order, last := float64(w.Stages+1), k.Cut
 	if r.schedule.restarts(w.Begin) {
 		order = roughOrder
 	}
 	k.Cut = [2]float64{w.End - w.Begin, excess}
+	if last[0] > k.Cut[0] && excess > last[1]*least && !r.schedule.restarts(w.Begin) {
+		k.Futile++
+	}
 	if last[0] > k.Cut[0] && (w.Begin == r.problem.Time.Low || slices.Contains(r.problem.Breaks, w.Begin)) {
 		order = max(leastOrder, min(float64(w.Stages+1), math.Log(last[1]/excess)/math.Log(last[0]/k.Cut[0])))
 		// Far below the natural time, only a singularity keeps the order low.
@@ -116,10 +124,14 @@ func (r *run) lost() bool {
 	return loss > anywhere || r.placed && (loss > onLine || loss > replaced && len(r.Work.Stalls) > 0)
 }
 
-// stuck reports that the last two enlargements of the piece have not halved its error.
+// stuck reports that the last few enlargements of the piece have not halved its error.
 func (r *run) stuck(now float64) bool {
-	stalls := r.Work.Stalls
-	return len(stalls) >= 2 && now > stalls[len(stalls)-2]/2
+	const aboveRounding = 1e-12 // a loss at which units that chase the residual may yet find its cause
+	stalls, tries := r.Work.Stalls, 2
+	if r.placed && r.Work.Piece.Loss > aboveRounding {
+		tries = 5
+	}
+	return len(stalls) >= tries && now > stalls[len(stalls)-tries]/2
 }
 
 // widthNeeded predicts the width at which a spread network would reach the goal, from how its error has fallen:
@@ -158,8 +170,8 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	k, s, next := r.Work, r.settings, r.Work.Piece
 	overfit := k.Trend.Overfit > overfitting && !k.Linear ||
 		report != nil && s.Method.Resample == Never && report.Loss > overfitting*overfitting*next.Loss
-	if s.Method.Sampler == Adaptive || s.Method.Sampler == "" && next.Layout == free {
-		r.followMisfit(&next, report)
+	if s.Method.Sampler == Adaptive || s.Method.Sampler == "" && next.Layout == free && len(r.problem.Domain.Vars) <= lowDimension {
+		r.followMisfit(&next)
 	}
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
@@ -179,6 +191,8 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 		limit = limitOptimizer
 	case k.Linear && r.canPlace() && !r.stuck(now):
 		if len(k.Stalls) > 0 { // the first time, it is enough to place the units by the solution itself
+			places, misfit := r.system.Misfit()
+			pinMisfit(&next, places[0], misfit)
 			next.Coarseness /= refining
 		}
 		event = "placing the units anew"
@@ -200,12 +214,9 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 		next.Activation = cmp.Or(s.Network.Activation, deepActivation)
 		event = "the network is too shallow: starting a deeper one"
 	case parameters < mostParameters:
-		sizes := append([]int{}, next.Trial.Network.Sizes...)
-		for want := math.Ceil(widening * float64(next.Width)); float64(next.Width) < want && model.Parameters(sizes) < mostParameters; {
+		inputs, outputs := len(next.Trial.Inputs), max(1, len(next.Trial.Nodes))
+		for want := int(math.Ceil(widening * float64(next.Width))); next.Width < want && model.Parameters(next.sizes(inputs, outputs)) < mostParameters; {
 			next.Width++
-			for l := range next.Depth {
-				sizes[l+1] = next.Width
-			}
 		}
 		event = fmt.Sprintf("the network is too small: widening it to %d", next.Width)
 	}
@@ -224,12 +235,11 @@ func (r *run) grow(now float64, report *estimate.Report) error {
 	return r.settle(limit)
 }
 
-// followMisfit sends a share of the points to where the estimate found the residual large.
-func (r *run) followMisfit(w *piece, report *estimate.Report) {
-	const pointsPerBox = 12
-	if report != nil && report.Places != nil && (len(r.problem.Domain.Vars) <= lowDimension || r.settings.Method.Sampler == Adaptive) {
-		w.Misfit = &storedDensity{r.problem.Domain.Fit(report.Places, report.Misfit, pointsPerBox)}
-	}
+// followMisfit sends a share of the points to where the residual is large.
+func (r *run) followMisfit(w *piece) {
+	const pointsPerBox = 8
+	places, misfit := r.system.Misfit()
+	w.Misfit = &storedDensity{r.problem.Domain.Fit(places, misfit, pointsPerBox)}
 }
 
 // reshape goes on with a piece of another shape, which takes over what the present one has learnt.

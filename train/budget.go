@@ -42,8 +42,8 @@ func moments(pieces []piece, end float64) float64 {
 
 // scale returns what errors are measured against, given pieces that reach as far as w.
 func (r *run) scale(pieces []piece) float64 {
-	if r.level > 0 {
-		return r.level
+	if r.survey.Level > 0 {
+		return r.survey.Level
 	}
 	return moments(pieces, r.problem.Time.High)
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"pinn/internal/formula"
 	"pinn/internal/input"
 	"pinn/internal/kernel"
 	"pinn/problem"
+	"pinn/train/survey"
 )
 
 const (
@@ -114,8 +116,43 @@ func checkValues(p *problem.Problem, s Settings) error {
 		{"train.time_limit", t.TimeLimit, math.MaxFloat64},
 	} {
 		if !(key.value >= 0 && key.value <= key.limit) {
-			return p.Document.Errorf(key.name, "%g is out of range; give a positive value up to the limit of %g", key.value, key.limit)
+			return p.Document.Errorf(key.name, "%.10g is out of range; give a positive value up to the limit of %.10g", key.value, key.limit)
 		}
+	}
+	return nil
+}
+
+// chooseConditions surveys the problem, and settles how its boundaries and its start are imposed.
+func (r *run) chooseConditions() (err error) {
+	p, m := r.problem, r.settings.Method
+	if r.survey, err = survey.New(p, map[string]survey.Walls{BuiltIn: survey.Insist, Penalty: survey.Nowhere}[m.Boundary]); err != nil {
+		return err
+	}
+	v, fallback := r.survey, Data
+	if r.boundary = Penalty; v.BuiltIn() {
+		r.boundary = BuiltIn
+	} else if m.Boundary == BuiltIn {
+		return p.Document.Errorf("method.boundary", `the boundary values cannot be built in: %s; use "penalty" or "auto"`, v.Obstacle)
+	}
+	if r.settings.Network.Time == Input {
+		fallback = L2
+	}
+	jumps := slices.ContainsFunc(p.Start.Switches(), func(s formula.Switch) bool { return s.Jump })
+	obstacle := ""
+	switch r.initial = m.Initial; {
+	case r.initial == "" && v.Rough:
+		r.initial = fallback
+	case r.initial == "":
+		r.initial = BuiltIn
+	case v.Kinked && (r.initial == BuiltIn || r.initial == H1 && jumps):
+		obstacle = "the start has a kink or a jump"
+	case v.Torn && (r.initial == BuiltIn || r.initial == H1):
+		obstacle = "the start disagrees with the boundary values"
+	case r.initial == H1 && !slices.ContainsFunc(p.Boundaries, func(b problem.Boundary) bool { return b.Value.Valid() }):
+		obstacle = "no boundary gives a value, so the level of " + p.Unknown + " would be free"
+	}
+	if obstacle != "" {
+		return p.Document.Errorf("method.initial", `%q would be wrong: %s; use %q or "auto"`, r.initial, obstacle, fallback)
 	}
 	return nil
 }

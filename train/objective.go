@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"pinn/internal/formula"
 	"pinn/loss"
-	"pinn/model"
 	"pinn/sampler"
 )
 
@@ -16,13 +14,9 @@ const (
 	leastPoints = 48
 	// Penalties weigh 1 under first-order optimisers, which stiffness slows, and strongWeight under lm.
 	strongWeight = 3
-	// focusLeaves is the number of boxes that follow one layer or bump.
-	focusLeaves = 256
-	// Near a sheet the density is sheetShare·(box/width) times the bulk's, and falls as distance^(−2·sheetTail).
-	sheetShare, sheetTail = 0.4, 0.75
-	// Beside a share of 1 for the bulk, these shares of the points go to bumps, sheets and large residuals.
-	// Placed units have points of their own, and leave the others placedFocus of that.
-	toBumps, toSheets, toMisfit, placedFocus = 2.0, 4, 0.7, 1.0 / 6
+	// Beside a share of 1 for the bulk, toMisfit of the points go to large residuals. Placed units have points of
+	// their own, and leave the other shares placedFocus of their size.
+	toMisfit, placedFocus = 0.7, 0.25
 )
 
 func (r *run) slabEdges(w *piece) []float64 {
@@ -57,42 +51,10 @@ func (r *run) penaltyWeight() float64 {
 
 // density says where a piece has detail: at its units, layers and bumps, and where its residual was large.
 func (r *run) density(w *piece) (mixture sampler.Mixture) {
-	p := r.problem
-	if w.density != nil || len(p.Space) > maxFocusDimension {
+	if w.density != nil {
 		return w.density
 	}
-	one := formula.Num(1)
-	var foci []model.Expr
-	for _, bump := range r.bumpsDuring(w.Begin, w.End) {
-		foci = append(foci, formula.Div(one, formula.Add(one, bump)))
-	}
-	// Each sheet gets about as many points as the bulk, and a product gives as many to where sheets meet.
-	var factors []model.Expr
-	near := func(s sheet, age float64) {
-		width := s.width(p, age)
-		tail := formula.Pow(formula.Add(one, formula.Pow(formula.Mul(formula.Num(1/width), s.distance), formula.Num(2))), formula.Num(-sheetTail))
-		factors = append(factors, formula.Add(one, formula.Mul(formula.Num(sheetShare*s.width(p, math.Inf(1))/width), tail)))
-	}
-	young, middle := r.ages(w.Begin, w.End, w.Stages)
-	if !r.placed {
-		for _, s := range r.layers {
-			near(s, math.Sqrt(young*middle))
-		}
-		for _, s := range r.interfaces {
-			near(s, min(middle, 0.01/p.Scales.Rate))
-		}
-	}
-	for _, level := range p.Moving {
-		for _, s := range sheets(p, at(p, level, (w.Begin+w.End)/2)) {
-			near(s, (w.End-w.Begin)/slabGrowth)
-		}
-	}
-	for _, focus := range foci {
-		mixture = append(mixture, sampler.Part{Share: toBumps / float64(len(foci)), Density: p.Domain.Follow(focus, focusLeaves)})
-	}
-	if factors != nil {
-		mixture = append(mixture, sampler.Part{Share: toSheets, Density: p.Domain.Follow(formula.Mul(factors...), 4*focusLeaves)})
-	}
+	mixture = r.survey.Density(r.interval(w), !r.placed)
 	if w.Misfit != nil {
 		mixture = append(mixture, sampler.Part{Share: toMisfit, Density: w.Misfit.Density})
 	}
@@ -141,7 +103,7 @@ func (r *run) objective(w *piece) (*loss.System, error) {
 			terms = append(terms, b.Match(0, weight, points))
 		}
 	}
-	for _, edge := range r.edges {
+	for _, edge := range r.survey.Edges {
 		terms = append(terms, b.Edge(edge, r.penaltyWeight(), points))
 	}
 	return loss.NewSystem(w.Trial, terms, r.team)

@@ -9,6 +9,7 @@ import (
 	"pinn/internal/formula"
 	"pinn/model"
 	"pinn/sampler"
+	"pinn/train/survey"
 )
 
 // On a line, one layer of units tanh((x − c)·steepness/spacing) approximates as well as a spectral method
@@ -31,22 +32,6 @@ const (
 
 // spacing is a wanted distance between units, linear between the points x.
 type spacing struct{ x, size []float64 }
-
-// roots returns the points of the sheets on a line, in order.
-func roots(sheets []sheet, more ...float64) []float64 {
-	for _, s := range sheets {
-		more = append(more, s.sample[0]...)
-	}
-	slices.Sort(more)
-	tiny := 1e-9 * (more[len(more)-1] - more[0])
-	return slices.CompactFunc(more, func(a, b float64) bool { return math.Abs(a-b) <= tiny })
-}
-
-// segments returns the ends of the parts of the line between interfaces.
-func (r *run) segments() []float64 {
-	axis := r.problem.Space[0]
-	return roots(r.interfaces, axis.Low, axis.High)
-}
 
 // wantedSpacing looks at functions, sampled on the grid, and returns the spacing that resolves them within
 // the given error. It takes no difference across a cut.
@@ -135,7 +120,7 @@ func gridAround(centres [][]float64) (grid []float64) {
 // place chooses centres for a piece, good to the given error, from a guide: a trial function near it in time with
 // the centres that it had, or else the start.
 func (r *run) place(w *piece, guide *piece, within float64) error {
-	p, segments := r.problem, r.segments()
+	p, segments := r.problem, r.survey.Segments()
 	limit := maxUnits
 	if r.settings.Network.Width > 0 {
 		limit = r.settings.Network.Width
@@ -144,31 +129,16 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 		for _, x := range segments {
 			s.pin(x, math.Inf(1))
 		}
-		young, _ := r.ages(w.Begin, w.End, w.Stages)
-		for _, layer := range r.layers {
-			for _, x := range layer.sample[0] {
-				s.pin(x, layerSpacing*layer.width(p, young))
-			}
-		}
-		if r.faint(w.Begin) {
-			for _, wall := range []sampler.Face{{}, {High: true}} {
-				end := faceSheet(p, wall)
-				s.pin(end.sample[0][0], 2*layerSpacing*end.width(p, young)) // such a layer is faint
-			}
-		}
-		for _, bump := range r.bumpsDuring(w.Begin, w.End) {
-			centre, _ := p.Domain.Peak(formula.Neg(bump))
-			curvature := evaluate(p, bump.Diff(p.Space[0].Var).Diff(p.Space[0].Var), columns(centre), 0)[0]
-			if curvature > 0 {
-				s.pin(centre[0], layerSpacing*math.Sqrt(2/curvature))
-			}
+		for _, detail := range slices.Concat(r.survey.Details(r.interval(w), r.faint(w.Begin)), w.Pins) {
+			s.pin(detail.X, layerSpacing*detail.Width)
 		}
 		w.Centres = s.centres(segments, limit)
 	}
 	if guide == nil {
 		grid := floats.Span(make([]float64, firstGrid+1), segments[0], segments[len(segments)-1])
 		for range 3 { // each round can resolve three times finer detail
-			choose(wantedSpacing(grid, [][]float64{evaluate(p, p.Start, [][]float64{grid}, p.Time.Low)}, roots(r.layers, segments...), within))
+			start, kinks := r.survey.Start(grid)
+			choose(wantedSpacing(grid, [][]float64{start}, kinks, within))
 			grid = gridAround([][]float64{gridAround(w.Centres)})
 		}
 		return nil
@@ -184,6 +154,18 @@ func (r *run) place(w *piece, guide *piece, within float64) error {
 		choose(wantedSpacing(grid, rows.Evaluate(model.Points{Columns: [][]float64{grid}}), segments[1:len(segments)-1], within))
 	}
 	return err
+}
+
+// pinMisfit asks for finer units at the few places that hold most of the residual, if there are such.
+func pinMisfit(w *piece, places, misfit []float64) {
+	const outstanding = 4 // times the mean
+	centres, mean := slices.Concat(w.Centres...), floats.Sum(misfit)/float64(len(misfit))
+	w.Pins = slices.Clip(w.Pins)
+	for i, x := range places {
+		if k, _ := slices.BinarySearch(centres, x); misfit[i] > outstanding*mean && k > 0 && k < len(centres) {
+			w.Pins = append(w.Pins, survey.Detail{X: x, Width: centres[k] - centres[k-1]})
+		}
+	}
 }
 
 // placedNetwork returns the inputs and the network for the given centres. Each segment has an input that is

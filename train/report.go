@@ -87,7 +87,9 @@ func (r *run) finish(pieces []piece, o Options) (*Result, error) {
 		for _, w := range pieces {
 			limit = cmp.Or(limit, w.Limit)
 		}
-		if r.hurry != nil {
+		if estimate <= finest {
+			limit = limitRounding
+		} else if r.hurry != nil {
 			limit = limitTime
 		}
 		summary.Advice = fmt.Sprintf("tolerance %g missed, with an estimated error of %.2g: %s", t.Tolerance, estimate, cmp.Or(limit, limitGrowth))

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"pinn/train/estimate"
+	"pinn/train/survey"
 )
 
 const (
@@ -59,7 +60,7 @@ func (r *run) review(loss float64) error {
 	if k.Floor > 0 && (!slow || expected < k.Floor*floorSlack) {
 		return r.settle(w.Limit)
 	}
-	if slow && k.Linear && expected > hopeless*r.goal() && (r.canPlace() || r.canSpread(expected)) {
+	if slow && k.Linear && expected > hopeless*r.goal() && loss > nearRounding && (r.canPlace() || r.canSpread(expected)) {
 		return r.grow(expected, nil) // an estimate would only confirm it
 	}
 	report, err := r.estimate()
@@ -78,6 +79,9 @@ func (r *run) review(loss float64) error {
 		}
 		// The slabs are given. Training goes on until their truncation error is all that is left.
 		k.Floor, w.Limit = max(timeShare*r.target(w), floorDepth*w.Figures.Own), limitSlabs
+		if k.Futile >= mostFutile {
+			w.Limit = limitRounding
+		}
 		return nil
 	}
 	if k.Floor == 0 {
@@ -98,6 +102,8 @@ const (
 	floorDepth, floorSlack = 1e-5, 1e3
 	// hopeless is how far above the target an expected error needs no confirming.
 	hopeless = 5
+	// Below a loss of nearRounding, a larger network may do worse.
+	nearRounding = 1e-15
 )
 
 // starved reports a last layer that has more units than the given points can determine.
@@ -160,14 +166,14 @@ func (r *run) estimate() (estimate.Report, error) {
 	}
 	intervals := r.schedule.intervals(w.Begin, w.End)
 	if intervals > 2 {
-		job.Stages = int(min(maxEstimateStages, intervals*paceStages/2))
+		job.Stages = int(min(maxEstimateStages, intervals*survey.PaceStages/2))
 	}
 	report, err := r.estimator.Estimate(job)
 	w.Figures, r.Work.Carry, r.Work.Judged = report.Figures, report.Carry, true
 	if r.settings.Method.Tableau.Tableau != nil && w.Trial.Staged() && !r.starved() && w.Figures.Loss > stageGap*stageGap*w.Loss {
 		w.Figures.Truncation = w.Figures.Own // a tableau of low stage order errs within the function's degree too
 	}
-	if w.Trial.Staged() && intervals*paceStages/4 > maxEstimateStages {
+	if w.Trial.Staged() && intervals*survey.PaceStages/4 > maxEstimateStages {
 		// The slab steps over detail in the data that no estimate in it can see.
 		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
 		w.Figures.Own, w.Figures.Truncation = w.Figures.Error, w.Figures.Error
@@ -189,11 +195,17 @@ func (r *run) settle(limit string) (err error) {
 	if k.Settled, k.Piece.Limit = true, limit; r.enough(&k.Piece) {
 		k.Piece.Limit = ""
 	} else if err == nil && r.settings.Train.Tolerance > 0 && k.Kept.Figures.Own < k.Piece.Figures.Own {
-		k.Piece, k.Carry = *k.Kept, k.KeptCarry
-		k.Piece.Trial, k.Piece.Limit = k.Kept.Trial.Clone(), limit
-		return r.prepare()
+		return r.revert(limit)
 	}
 	return err
+}
+
+// revert goes back to the best state of the piece in training.
+func (r *run) revert(limit string) error {
+	k := r.Work
+	k.Piece, k.Carry = *k.Kept, k.KeptCarry
+	k.Piece.Trial, k.Piece.Limit = k.Kept.Trial.Clone(), limit
+	return r.prepare()
 }
 
 func (r *run) trace(format string, args ...any) {

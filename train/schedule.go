@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pinn/problem"
+	"pinn/train/survey"
 )
 
 // schedule decides where slabs and windows end. A piece is what one network covers: a slab with an output
@@ -31,11 +32,11 @@ const (
 	slabGrowth = 4
 )
 
-func newSchedule(p *problem.Problem, s Settings, v *survey, accuracy float64) (*schedule, error) {
+func newSchedule(p *problem.Problem, s Settings, v *survey.Survey, accuracy float64) (*schedule, error) {
 	span := p.Time.High - p.Time.Low
-	c := &schedule{time: p.Time, breaks: p.Breaks, sudden: p.Jumps, pace: findPace(p, v, accuracy),
+	c := &schedule{time: p.Time, breaks: p.Breaks, sudden: p.Jumps, pace: v.Pace(accuracy),
 		first: firstFraction * min(span, 10/p.Scales.Rate), growth: slabGrowth, stretch: 1}
-	if v.rough {
+	if v.Rough {
 		c.addSudden(p.Time.Low)
 	}
 	if s.Network.Time == Input {

@@ -22,6 +22,7 @@ import (
 	"pinn/solution"
 	"pinn/train/estimate"
 	"pinn/train/optimizer"
+	"pinn/train/survey"
 )
 
 // Solve trains until the tolerance is met, or the settings can do no better: see [Summary.Missed].
@@ -41,8 +42,10 @@ type run struct {
 	settings Settings
 	// accuracy is the tolerance or, without one, what sizes are chosen for.
 	accuracy float64
-	*survey
-	schedule *schedule
+	survey   *survey.Survey
+	// initial and boundary are method.initial and method.boundary, chosen if they were not given.
+	initial, boundary string
+	schedule          *schedule
 	// placed reports a network of one layer on a line, whose units are put where the solution bends.
 	placed bool
 	// networkIsOpen reports that no key fixes the network's size or activation.
@@ -57,7 +60,9 @@ type run struct {
 	lbfgs  optimizer.LBFGS
 
 	started time.Time
-	event   string
+	// longestTurn, in seconds, is how long the next may take.
+	longestTurn float64
+	event       string
 	// hurry is the stored state from when the time ran out. What follows only completes the span.
 	hurry []byte
 }
@@ -65,7 +70,9 @@ type run struct {
 const (
 	// Without a tolerance, sizes are chosen for the accuracy that the optimiser usually reaches.
 	lmAccuracy, plainAccuracy = 1e-6, 1e-3
-	saveEvery                 = 3 * time.Second
+	// finest is the accuracy beyond which rounding leaves nothing to aim at.
+	finest    = 1e-11
+	saveEvery = 3 * time.Second
 	// historyLength bounds the history, which keeps every other record whenever it is full.
 	historyLength = 4096
 )
@@ -78,22 +85,22 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 	r := &run{problem: p, settings: s, accuracy: min(trusted, cmp.Or(s.Train.Tolerance, plainAccuracy)), team: t, started: time.Now()}
 	r.estimator = estimate.Estimator{Team: t}
 	if s.Train.Optimizer == LM {
-		r.accuracy = min(trusted, cmp.Or(s.Train.Tolerance, lmAccuracy))
+		r.accuracy = min(trusted, max(finest, cmp.Or(s.Train.Tolerance, lmAccuracy)))
 	}
-	if r.survey, err = newSurvey(p, s); err != nil {
+	if err = r.chooseConditions(); err != nil {
 		return nil, err
 	}
 	const paceSlack, finestPace = 10, 1e-10
 	if r.schedule, err = newSchedule(p, s, r.survey, max(finestPace, min(plainAccuracy, paceSlack*r.accuracy))); err != nil {
 		return nil, err
 	}
-	r.estimator.Edges = r.edges
+	r.estimator.Edges = r.survey.Edges
 	r.placed = len(p.Domain.Vars) == 1 && len(p.Domain.Cuts) == 0 && s.Network.Time == Stages && s.Train.Optimizer == LM &&
 		s.Network.Depth <= 1 && cmp.Or(s.Network.Activation, "tanh") == "tanh" &&
-		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.segments())-1) && s.Network.Width <= maxUnits)
+		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.survey.Segments())-1) && s.Network.Width <= maxUnits)
 	r.networkIsOpen = given.Network.Width == 0 && given.Network.Depth == 0 && given.Network.Activation == ""
 	if s.Network.Time == Stages && len(r.schedule.pace) > len(p.Breaks)+2 { // the pace is for polynomials of a higher degree than a slab's
-		r.schedule.stretch = min(1, float64(r.firstShape().Stages)/paceStages)
+		r.schedule.stretch = min(1, float64(r.firstShape().Stages)/survey.PaceStages)
 	}
 	r.Strictness = 1
 	r.Identity, r.Goal = identify(p, s)
@@ -120,7 +127,9 @@ func solve(ctx context.Context, p *problem.Problem, s Settings, o Options, t *te
 			}
 			saved = time.Now()
 		}
+		begun := time.Now()
 		answer, err := r.turn()
+		r.longestTurn = max(r.longestTurn, time.Since(begun).Seconds())
 		if err != nil {
 			return nil, err
 		}
@@ -141,8 +150,13 @@ func (r *run) turn() (answer []piece, err error) {
 		if r.hurry, err = r.snapshot(); err != nil || r.Best != nil && !r.Work.Settled {
 			return r.Best, err
 		}
-		if r.Work.Allowance = r.Work.Spent; r.Work.Linear && len(r.Work.Trend.Rounds) == 0 {
-			r.Work.Allowance++ // its last layer is still empty
+		k := r.Work
+		k.Allowance = k.Spent
+		if empty := k.Linear && len(k.Trend.Rounds) == 0; empty && k.Kept != nil {
+			k.Settled = true
+			return nil, r.revert(limitTime)
+		} else if empty {
+			k.Allowance++ // its last layer has yet to be solved for
 		}
 	}
 	k := r.Work
@@ -216,7 +230,7 @@ func (r *run) outOfTime() bool {
 		const reserve = 0.05
 		limit *= 1 - reserve
 	}
-	return limit > 0 && r.elapsed() > limit
+	return limit > 0 && r.elapsed()+r.longestTurn > limit
 }
 
 func (r *run) snapshot() ([]byte, error) {

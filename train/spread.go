@@ -21,7 +21,8 @@ const (
 	// Features are steep, and do with lower frequencies. A periodic axis needs no overlap, and takes higher ones.
 	withFeatures, periodic = 0.6, 1.5
 	// anisotropy is the power of an axis's mean squared frequency by which its frequencies are stretched.
-	anisotropy = 0.35
+	anisotropy    = 0.35
+	stretchPoints = 256
 )
 
 // spreadNetwork returns such a layer, with its frequencies spread evenly and its last layer zero.
@@ -66,7 +67,7 @@ func (r *run) stretch(guide *piece) ([]float64, error) {
 		query.Derivatives = append(query.Derivatives, model.Derivative{Var: slope, Along: axis.Var})
 		query.Slopes = append(query.Slopes, formula.Div(slope, model.Scaled(axis).Diff(axis.Var)))
 	}
-	at := p.Domain.Interior(r.stream(networkStream, 1), 4*probePoints, nil)
+	at := p.Domain.Interior(r.stream(networkStream, 1), stretchPoints, nil)
 	rows, err := model.NewRows(bare(guide.Trial), query, at.Len(), false, nil)
 	if err != nil {
 		return nil, err

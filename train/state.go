@@ -13,6 +13,7 @@ import (
 	"pinn/solution"
 	"pinn/train/estimate"
 	"pinn/train/optimizer"
+	"pinn/train/survey"
 )
 
 // state is all that a run has learnt and decided. Checkpoints hold it, so a resumed run goes on as if it had
@@ -39,41 +40,17 @@ type state struct {
 	Work  *work
 }
 
-// layout says how a network's hidden units get their weights.
-type layout int
-
-const (
-	free   layout = iota // at random, and then by training
-	placed               // on a line, where the solution bends
-	spread               // sines of evenly spread frequencies
-)
-
-// Shape holds the sizes of a piece, which the next piece starts from.
-type Shape struct {
-	Layout                      layout
-	Stages, Slabs, Width, Depth int
-	Activation                  string
-	// Oversampling is the number of rows for each parameter.
-	Oversampling float64
-	// Coarseness scales the error that units are placed for.
-	Coarseness float64
-	// Stretch scales a spread network's frequencies along each axis.
-	Stretch []float64
-	// Misfit is where the residual was large, once uniform points have proved too few.
-	Misfit *storedDensity
-	// Gain is the error that a piece makes for each unit of the root of its loss, in amplitudes.
-	Gain float64
-}
-
 // piece is an interval of time and the network that covers it.
 type piece struct {
 	Shape
 	Begin, End float64
 	Trial      *model.Trial
-	Centres    [][]float64
-	Points     int
-	Loss       float64
-	Figures    estimate.Figures
+	// Centres are those of placed units, by segment, and Pins the places where the residual has asked for more.
+	Centres [][]float64
+	Pins    []survey.Detail
+	Points  int
+	Loss    float64
+	Figures estimate.Figures
 	// Tail is that of the last glance.
 	Tail float64
 	// Deviation is the solution's standard deviation as it was known when the piece was trained.
@@ -102,6 +79,8 @@ type work struct {
 	Stalls  []float64
 	// Cut holds the length and the error in time that the piece had before it was last shortened.
 	Cut [2]float64
+	// Futile counts the cuts that did not lower that error.
+	Futile int
 	// Linear limits steps to the last layer. Floor is the error at which to stop short of the target.
 	Linear bool
 	Floor  float64

@@ -55,9 +55,6 @@ type Report struct {
 	Figures
 	// Carry goes to the next interval's job. It is nil if the error is not finite.
 	Carry *Carry
-	// Misfit is the size of the residual at Places, a column per axis, times each place's volume.
-	Places [][]float64
-	Misfit []float64
 }
 
 // Carry is the error, and then each probe, as a step in a trial function's parameters from layer First on.
@@ -113,7 +110,6 @@ func (e *Estimator) Estimate(job Job) (Report, error) {
 		return report, nil
 	}
 	report.Carry = &Carry{Trial: job.Trial, First: first, Steps: response.total()}
-	report.Places, report.Misfit = misfit(system, r)
 	return report, e.measure(job, degree, first, response, &report.Figures)
 }
 
@@ -154,15 +150,4 @@ func (e *Estimator) inherit(carry *Carry, system *loss.System, terms []loss.Term
 		})
 	}
 	return sides, nil
-}
-
-// misfit gathers the equation's rows by point.
-func misfit(system *loss.System, r []float64) (places [][]float64, sizes []float64) {
-	at := system.Points(0)
-	sizes = make([]float64, at.Len())
-	system.Each(0, func(i, _, point int) { sizes[point] += r[i] * r[i] })
-	for point, square := range sizes {
-		sizes[point] = math.Sqrt(square) * at.Weight[point]
-	}
-	return at.Columns, sizes
 }

@@ -1,4 +1,4 @@
-package train
+package survey
 
 import (
 	"math"
@@ -14,39 +14,40 @@ import (
 )
 
 const (
-	// paceStages is the number of nodes of the polynomial that must follow the data through an interval.
-	paceStages = 12
+	// PaceStages is the number of nodes of the polynomial that must follow the data through an interval.
+	PaceStages = 12
 	// The data are looked at in paceTimes times and pacePoints places, and where they are largest.
 	paceTimes, pacePoints = 1024, 6
 	// maxIntervals bounds the halving, which data that jump at moving times would never end.
 	maxIntervals = 1 << 12
 )
 
-// findPace cuts the span into intervals in each of which a polynomial follows the equation's and the
+// Pace cuts the span into intervals in each of which a polynomial follows the equation's and the
 // boundaries' dependence on time, and returns their ends. A slab no longer than those it overlaps cannot
 // step over a pulse.
-func findPace(p *problem.Problem, v *survey, accuracy float64) []float64 {
+func (v *Survey) Pace(accuracy float64) []float64 {
+	p := v.problem
 	ends := slices.Concat([]float64{p.Time.Low}, p.Breaks, []float64{p.Time.High})
 	signals, scan := findSignals(p, v)
 	if len(signals) == 0 {
 		return ends
 	}
-	rule := tableau.Gauss(paceStages)
-	basis, weights := tableau.NewBasis(rule.C), make([]float64, paceStages)
+	rule := tableau.Gauss(PaceStages)
+	basis, weights := tableau.NewBasis(rule.C), make([]float64, PaceStages)
 	follows := func(begin, end float64) bool {
 		lo, _ := slices.BinarySearch(scan, math.Nextafter(begin, end))
 		hi, _ := slices.BinarySearch(scan, end)
 		var times []float64
-		for _, c := range slices.Concat(rule.C, tableau.Gauss(paceStages/2+1).C) {
+		for _, c := range slices.Concat(rule.C, tableau.Gauss(PaceStages/2+1).C) {
 			times = append(times, begin+c*(end-begin))
 		}
 		times = append(times, scan[lo:hi]...)
 		for _, signal := range signals {
 			series := signal.at(times)
-			for k, t := range times[paceStages:] {
+			for k, t := range times[PaceStages:] {
 				basis.At((t-begin)/(end-begin), weights, nil)
 				for _, values := range series {
-					if math.Abs(floats.Dot(weights, values[:paceStages])-values[paceStages+k]) > accuracy*signal.size {
+					if math.Abs(floats.Dot(weights, values[:PaceStages])-values[PaceStages+k]) > accuracy*max(signal.size, largest(values[:PaceStages])) {
 						return false
 					}
 				}
@@ -88,7 +89,7 @@ func (s signal) at(times []float64) [][]float64 {
 }
 
 // findSignals returns the data that vary smoothly with time, and the times at which to look at them.
-func findSignals(p *problem.Problem, v *survey) (signals []signal, scan []float64) {
+func findSignals(p *problem.Problem, v *Survey) (signals []signal, scan []float64) {
 	typical := flatAt(p, p.Scales.Offset+p.Scales.Amplitude/2)
 	for i, axis := range p.Space {
 		typical[p.Normal[i]], typical[p.Gradient[i]] = formula.Num(1), formula.Num(p.Scales.Amplitude/(axis.High-axis.Low))
@@ -103,24 +104,34 @@ func findSignals(p *problem.Problem, v *survey) (signals []signal, scan []float6
 			signals, scan = append(signals, signal{machine: program.Machine(), places: places}), append(scan, pulses(p, e)...)
 		}
 	}
-	inside := p.Domain.Interior(sampler.Source{}, pacePoints, nil).X
+	heights := slices.Clone(v.spots)
 	for _, bump := range v.bumps {
-		for _, t := range floats.Span(make([]float64, pacePoints), p.Time.Low, p.Time.High) {
-			centre, _ := p.Domain.Peak(formula.Neg(at(p, bump, t)))
-			for i, x := range centre {
-				inside[i] = append(slices.Clip(inside[i]), x)
-			}
-			if !bump.Uses(p.Time.Var) {
-				break
-			}
+		heights = append(heights, formula.Neg(bump))
+	}
+	var peaks [][]float64
+	for _, height := range heights {
+		for _, t := range looks(p, height) {
+			centre, _ := p.Domain.Peak(At(p, height, t))
+			peaks = append(peaks, centre)
 		}
 	}
-	add(p.Rate, inside)
+	with := func(places [][]float64, fixed map[model.Expr]model.Expr) [][]float64 {
+		for _, peak := range peaks {
+			for i, x := range peak {
+				if end, ok := fixed[p.Domain.Vars[i]]; ok {
+					x, _ = end.Number()
+				}
+				places[i] = append(slices.Clip(places[i]), x)
+			}
+		}
+		return places
+	}
+	add(p.Rate, with(p.Domain.Interior(sampler.Source{}, pacePoints, nil).X, nil))
 	for _, b := range p.Boundaries {
 		if b.Level.Valid() {
 			add(b.Condition, p.Domain.Surface(sampler.Source{}, pacePoints, b.Level, nil).X)
-		} else {
-			add(b.Condition, p.Domain.Faces(sampler.Source{}, pacePoints, b.Faces, nil).X)
+		} else if len(b.Faces) > 0 {
+			add(b.Condition, with(p.Domain.Faces(sampler.Source{}, pacePoints, b.Faces, nil).X, onFace(p, b.Faces[0])))
 		}
 	}
 	slices.Sort(scan)
@@ -138,10 +149,7 @@ func pulses(p *problem.Problem, e model.Expr) (times []float64) {
 	if err != nil {
 		return nil
 	}
-	centre := map[model.Expr]model.Expr{}
-	for i, x := range p.Domain.Vars {
-		centre[x] = formula.Num((p.Domain.Low[i] + p.Domain.High[i]) / 2)
-	}
+	centre := middleOf(p)
 	e.Walk(func(part model.Expr) {
 		var height model.Expr
 		switch args := part.Args(); part.Op() {

@@ -1,4 +1,4 @@
-package train
+package survey
 
 import (
 	"math"
@@ -36,15 +36,29 @@ func scattered(p *problem.Problem, e model.Expr) []float64 {
 	return evaluate(p, e, at.X, at.Extra...)
 }
 
-// vanishes reports whether a formula is zero everywhere, but for rounding in quantities of the given size.
-func vanishes(p *problem.Problem, e model.Expr, size float64) bool {
-	return !slices.ContainsFunc(scattered(p, e), func(v float64) bool { return !(math.Abs(v) <= agreement*size) })
+// agreement is the fraction of the amplitude within which two values count as one.
+const agreement = 1e-11
+
+// vanishes reports whether a formula in the units of u is zero everywhere, but for rounding.
+func vanishes(p *problem.Problem, e model.Expr) bool {
+	return !slices.ContainsFunc(scattered(p, e), func(v float64) bool { return !(math.Abs(v) <= agreement*p.Scales.Amplitude) })
 }
 
-// at returns a formula with time fixed.
-func at(p *problem.Problem, e model.Expr, t float64) model.Expr {
+// At returns a formula with time fixed.
+func At(p *problem.Problem, e model.Expr, t float64) model.Expr {
 	return e.Substitute(map[model.Expr]model.Expr{p.Time.Var: formula.Num(t)})
 }
+
+// middleOf is the substitution that puts a formula at the middle of the box.
+func middleOf(p *problem.Problem) map[model.Expr]model.Expr {
+	middle := map[model.Expr]model.Expr{}
+	for i, x := range p.Domain.Vars {
+		middle[x] = formula.Num((p.Domain.Low[i] + p.Domain.High[i]) / 2)
+	}
+	return middle
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // columns turns a point into columns of one element.
 func columns(x []float64) [][]float64 {
