@@ -136,7 +136,6 @@ func (r *run) advance() (answer []piece, err error) {
 		r.tighten(done)
 		r.Pass, r.Best, r.Done, r.Carry = r.Pass+1, done, nil, nil
 		r.event = fmt.Sprintf("the errors add up to %.1e: solving again, more strictly", estimate)
-		r.trace("%s strict %.2e dev %.2e", r.event, r.Strictness, r.Deviation)
 	}
 	if err := r.open(); err != nil {
 		return nil, err

@@ -9,6 +9,18 @@ import (
 	"pinn/solution"
 )
 
+// What can keep a run from its tolerance, and what to do about it.
+const (
+	limitIterations = "the iterations ran out; raise train.iterations, or leave it out"
+	limitTime       = "the time ran out; raise train.time_limit (--resume goes on), or loosen train.tolerance"
+	limitSlabs      = "the error in time is too large; raise method.slabs or the stages of method.tableau, or leave them out"
+	limitPoints     = "the network fits its points but not the places between them; raise method.points, or leave it and method.resample out"
+	limitNetwork    = "the network is too small; raise network.width or network.depth, or leave them out"
+	limitOptimizer  = `the optimiser has stalled; set train.optimizer = "lm", or loosen train.tolerance`
+	limitRounding   = "a larger network no longer helps, as rounding or a singularity limits it; loosen train.tolerance"
+	limitGrowth     = "the equation amplifies errors too much; loosen train.tolerance, or shorten domain.t"
+)
+
 // record adds the last iteration to the history, which it thins evenly as the run grows.
 func (r *run) record() {
 	stride := 1

@@ -49,6 +49,7 @@ func TestStoppingAndThreadsChangeNoBit(t *testing.T) {
 		{"manufactured/mixed-2d", "network.depth=2 train.tolerance=1e-3", 2},
 		{"manufactured/drift-1d", "method.windows=3 train.tolerance=1e-3 network.width=10", 5},
 		{"manufactured/drift-1d", "train.optimizer=adam train.iterations=60 method.windows=2 method.resample=7 network.width=8", 11},
+		{"manufactured/drift-1d", "method.sampler=adaptive network.depth=2 train.iterations=20", 3},
 	} {
 		t.Run(c.name+" "+c.sets, func(t *testing.T) {
 			p, s := open(t, c.name, strings.Fields(c.sets)...)

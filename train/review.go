@@ -1,21 +1,12 @@
 package train
 
-import (
-	"fmt"
-	"math"
-	"os"
-
-	"pinn/train/estimate"
-	"pinn/train/survey"
-)
+import "math"
 
 const (
 	// A glance is taken whenever the loss has fallen by glanceFall.
 	glanceFall = 100
 	// timeShare of a piece's target may go to truncation in time.
 	timeShare = 0.6
-	// Rows at other stage times that are stageGap times training's own are a second sign of truncation.
-	stageGap = 6
 	// margin keeps a failed estimate from being repeated at the next iteration.
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
@@ -41,59 +32,71 @@ func (r *run) review(loss float64) error {
 	expected := w.Gain * size
 	slow := r.slow(expected)
 	if slow || loss < k.Glanced/glanceFall || expected <= r.goal() && k.Linear {
-		k.Glanced = loss
-		glance, err := r.estimator.Glance(r.builder(w), r.stream(glanceStream, 0))
-		if err != nil {
+		if retimed, err := r.glance(size, expected); retimed || err != nil {
 			return err
 		}
-		w.Figures.Mean, w.Figures.Variance, w.Tail = glance.Mean, glance.Variance, glance.Tail
-		r.trace("glance tail %.2e decay %.2f expected %.2e target %.2e", glance.Tail, glance.Decay, expected, r.target(w))
-		// The tail means little while the error in space is larger.
-		credible := glance.Tail > 3*expected && (r.placed || glance.Tail > size/2)
-		if excess := glance.Tail / (timeShare * r.target(w)); excess > 1 && credible && r.canRetime() {
-			return r.retime(excess, glance.Decay)
-		}
 	}
-	if !slow && expected > r.goal() {
+	switch {
+	case !slow && expected > r.goal():
 		return nil
-	}
-	if k.Floor > 0 && (!slow || expected < k.Floor*floorSlack) {
+	case k.Floor > 0 && (!slow || expected < k.Floor*floorSlack):
 		return r.settle(w.Limit)
+	case slow && k.Linear && expected > hopeless*r.goal() && loss > nearRounding && (r.canPlace() || r.canSpread(expected)):
+		return r.grow(expected, false) // an estimate would only confirm it
 	}
-	if slow && k.Linear && expected > hopeless*r.goal() && loss > nearRounding && (r.canPlace() || r.canSpread(expected)) {
-		return r.grow(expected, nil) // an estimate would only confirm it
-	}
-	report, err := r.estimate()
+	return r.decide(size, slow)
+}
+
+// glance takes the solution's size from the piece in training, and retimes it at once if its polynomial in time is
+// plainly too short. The root of its loss is size, in the units of u, and expected is its error in space.
+func (r *run) glance(size, expected float64) (retimed bool, err error) {
+	w := &r.Work.Piece
+	seen, err := r.estimator.Glance(r.builder(w), r.stream(glanceStream, 0))
 	if err != nil {
+		return false, err
+	}
+	r.Work.Glanced, w.Figures.Mean, w.Figures.Variance, w.Tail = w.Loss, seen.Mean, seen.Variance, seen.Tail
+	// An error in space shows in the tail too; most of all, a start that the network cannot represent.
+	const clear = 3
+	credible := seen.Tail > clear*expected && (r.placed || seen.Tail > size/2)
+	if excess := seen.Tail / (timeShare * r.target(w)); excess > 1 && credible && r.canRetime() {
+		return true, r.retime(excess, seen.Decay)
+	}
+	return false, nil
+}
+
+// decide estimates the error of the piece in training, and acts on it.
+func (r *run) decide(size float64, slow bool) error {
+	k, w := r.Work, &r.Work.Piece
+	if err := r.estimate(); err != nil {
 		return err
 	}
-	if r.enough(w) {
+	own, now := w.Figures.Own, w.Gain*size
+	switch {
+	case r.enough(w):
 		if size > 0 { // what the next piece can expect
-			w.Gain = margin * max(w.Figures.Own-w.Figures.Truncation/2, w.Figures.Own/2) / size
+			w.Gain = margin * (own - w.Figures.Truncation/2) / size
 		}
 		return r.settle("")
-	}
-	if k.Floor == 0 && r.timeLimited() {
-		if r.canRetime() {
-			return r.retime(max(w.Figures.Truncation, w.Figures.Own/2)/(timeShare*r.target(w)), 0)
-		}
+	case k.Floor > 0: // the estimate is the slabs' doing, and says nothing of the network
+	case r.timeLimited() && r.canRetime():
+		return r.retime(max(w.Figures.Truncation, own/2)/(timeShare*r.target(w)), 0)
+	case r.timeLimited():
 		// The slabs are given. Training goes on until their truncation error is all that is left.
-		k.Floor, w.Limit = max(timeShare*r.target(w), floorDepth*w.Figures.Own), limitSlabs
+		k.Floor, w.Limit = max(timeShare*r.target(w), floorDepth*own), limitSlabs
 		if k.Futile >= mostFutile {
 			w.Limit = limitRounding
 		}
 		return nil
+	default:
+		w.Gain, now = margin*own/max(size, math.SmallestNonzeroFloat64), own
+		slow = slow && r.slow(now)
 	}
-	if k.Floor == 0 {
-		w.Gain = margin * w.Figures.Own / size
-		if expected = w.Figures.Own; slow && !k.Linear && !r.slow(expected) {
-			return nil
-		}
+	if !slow {
+		return nil
 	}
-	if slow {
-		return r.grow(expected, &report)
-	}
-	return nil
+	// On fixed points, only the estimate's own rows can show that the network has fitted those points alone.
+	return r.grow(now, r.settings.Method.Resample == Never && w.Figures.Loss > overfitting*overfitting*w.Loss)
 }
 
 const (
@@ -130,89 +133,3 @@ func (r *run) slow(expected float64) bool {
 	pace, known := k.Trend.pace(2)
 	return known && pace*patience < math.Log(max(expected/r.goal(), margin))
 }
-
-// timeLimited reports whether the last estimate is mostly the slabs' doing.
-func (r *run) timeLimited() bool {
-	w := &r.Work.Piece
-	if w.Trial.Staged() {
-		return w.Figures.Truncation > w.Figures.Own/3 && w.Figures.Truncation > timeShare*r.target(w) ||
-			w.Figures.Truncation > w.Figures.Own/5 && w.Figures.Loss > stageGap*w.Loss && r.settings.Method.Resample != Never
-	}
-	// The estimate's rows lie between the stage times. On fixed points they would also show overfitting.
-	const gap = 30
-	return r.settings.Method.Residual != Continuous && w.Figures.Loss > gap*w.Loss &&
-		(r.settings.Method.Resample != Never || r.settings.Method.Points == 0)
-}
-
-// enough reports whether a piece's estimate meets its target, or completes a solution within the tolerance.
-func (r *run) enough(w *piece) bool {
-	return w.Figures.Own <= r.target(w) ||
-		w.End == r.problem.Time.High && r.overall(append(r.Done[:len(r.Done):len(r.Done)], *w)) <= r.accuracy
-}
-
-// The estimate costs a few lm iterations of the size of its tangent space, which has at most this many
-// parameters unless the last layer alone has more. Only lm on every layer can afford the larger.
-const smallTangent, largeTangent = 1200, 4500
-
-// maxEstimateStages bounds the stages that an estimate spends on data that change within a given slab.
-const maxEstimateStages = 48
-
-// estimate judges the piece in training.
-func (r *run) estimate() (estimate.Report, error) {
-	w := &r.Work.Piece
-	job := estimate.Job{Builder: r.builder(w), Source: r.stream(estimateStream, r.Iteration), Carry: r.Carry}
-	if job.Parameters = smallTangent; r.settings.Train.Optimizer == LM && w.Layout == free {
-		job.Parameters = largeTangent
-	}
-	intervals := r.schedule.intervals(w.Begin, w.End)
-	if intervals > 2 {
-		job.Stages = int(min(maxEstimateStages, intervals*survey.PaceStages/2))
-	}
-	report, err := r.estimator.Estimate(job)
-	w.Figures, r.Work.Carry, r.Work.Judged = report.Figures, report.Carry, true
-	if r.settings.Method.Tableau.Tableau != nil && w.Trial.Staged() && !r.starved() && w.Figures.Loss > stageGap*stageGap*w.Loss {
-		w.Figures.Truncation = w.Figures.Own // a tableau of low stage order errs within the function's degree too
-	}
-	if w.Trial.Staged() && intervals*survey.PaceStages/4 > maxEstimateStages {
-		// The slab steps over detail in the data that no estimate in it can see.
-		w.Figures.Error = max(w.Figures.Error, r.problem.Scales.Amplitude)
-		w.Figures.Own, w.Figures.Truncation = w.Figures.Error, w.Figures.Error
-	}
-	if k := r.Work; k.Kept == nil || k.Kept.End != w.End || w.Figures.Own < k.Kept.Figures.Own {
-		kept := *w
-		kept.Trial, k.Kept, k.KeptCarry = w.Trial.Clone(), &kept, report.Carry
-	}
-	r.trace("estimate error %.2e own %.2e trunc %.2e target %.2e loss %.1e/%.1e", w.Figures.Error, w.Figures.Own, w.Figures.Truncation, r.target(w), w.Figures.Loss, w.Loss)
-	return report, err
-}
-
-// settle ends the piece in training as it is. Nothing else does, so none ends without an estimate.
-func (r *run) settle(limit string) (err error) {
-	k := r.Work
-	if !k.Judged {
-		_, err = r.estimate()
-	}
-	if k.Settled, k.Piece.Limit = true, limit; r.enough(&k.Piece) {
-		k.Piece.Limit = ""
-	} else if err == nil && r.settings.Train.Tolerance > 0 && k.Kept.Figures.Own < k.Piece.Figures.Own {
-		return r.revert(limit)
-	}
-	return err
-}
-
-// revert goes back to the best state of the piece in training.
-func (r *run) revert(limit string) error {
-	k := r.Work
-	k.Piece, k.Carry = *k.Kept, k.KeptCarry
-	k.Piece.Trial, k.Piece.Limit = k.Kept.Trial.Clone(), limit
-	return r.prepare()
-}
-
-func (r *run) trace(format string, args ...any) {
-	if tracing {
-		w := r.Work.Piece
-		fmt.Fprintf(os.Stderr, "%6.2fs it %4d [%.4g,%.4g] q%d s%d %dx%d n%d: %s\n", r.elapsed(), r.Iteration, w.Begin, w.End, w.Stages, w.Slabs, w.Depth, w.Width, w.Points, fmt.Sprintf(format, args...))
-	}
-}
-
-var tracing = os.Getenv("PINN_TRACE") != ""

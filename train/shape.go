@@ -65,33 +65,47 @@ func (r *run) checkSize(w *piece, inputs, outputs int) error {
 	return nil
 }
 
+// firstGain is a guess at each layout's [Shape.Gain], until an estimate has measured it.
+var firstGain = map[layout]float64{free: 0.3, placed: 0.03, spread: 0.06}
+
+// The first sizes. A slab has a stage for each digit wanted, within bounds; placed units are cheap, and get more.
+const (
+	leastStages, usualStages, placedStages = 4, 8, 2
+	windowSlabs, firstOversampling         = 4, 3
+	// First-order optimisers get plainDepth layers of plainWidth.
+	plainDepth, plainWidth = 3, 32
+	// One layer in many dimensions has about wideWeights weights, and from leastUnits to plainWidth units.
+	wideWeights = 800
+	// A spread network has unitsPerDigit·3^d units for each digit wanted, and one more.
+	unitsPerDigit = 1.15
+)
+
 // firstShape returns the sizes that a run starts with.
 func (r *run) firstShape() Shape {
-	p, s := r.problem, r.settings
-	digits, dimension := -math.Log10(r.accuracy), len(p.Domain.Vars)
-	first := Shape{Gain: 0.3, Stages: min(max(int(math.Round(digits)), 4), 8), Slabs: 1, Depth: 2, Width: 4 + 4*dimension, Oversampling: 3, Activation: "tanh", Coarseness: 1}
+	s, digits, dimension := r.settings, -math.Log10(r.accuracy), len(r.problem.Domain.Vars)
+	first := Shape{Stages: min(max(int(math.Round(digits)), leastStages), usualStages), Slabs: 1, Depth: 2, Width: 4 * (1 + dimension),
+		Activation: "tanh", Oversampling: firstOversampling, Coarseness: 1}
 	switch {
 	case r.placed:
-		first.Layout, first.Depth, first.Gain, first.Stages = placed, 1, 0.03, min(first.Stages+2, 9)
-	case s.Network.Time == Stages && s.Train.Optimizer == LM && s.Train.Tolerance > 0 && dimension <= lowDimension && r.networkIsOpen && !r.survey.Narrow():
-		first.Layout, first.Depth, first.Gain, first.Width = spread, 1, 0.06, int((digits+1)*1.15*math.Pow(3, float64(dimension)))
+		first.Layout, first.Depth, first.Stages = placed, 1, min(first.Stages+placedStages, usualStages+1)
 	case s.Train.Optimizer != LM:
-		first.Depth, first.Width = 3, 32
+		first.Depth, first.Width = plainDepth, plainWidth
+	case s.Network == Network{Time: Stages} && s.Train.Tolerance > 0 && dimension <= lowDimension && !r.survey.Narrow():
+		first.Layout, first.Depth, first.Width = spread, 1, int((digits+1)*unitsPerDigit*math.Pow(3, float64(dimension)))
+	case dimension > lowDimension && s.Network.Depth > 1:
+		first.Width, first.Activation = deepWidth, deepActivation
 	case dimension > lowDimension:
-		first.Depth, first.Width, first.Activation = 1, max(8, min(32, 800/dimension)), "sin"
-		if s.Network.Depth > 1 {
-			first.Width, first.Activation = deepWidth, deepActivation
-		}
+		first.Depth, first.Width, first.Activation = 1, max(leastUnits, min(plainWidth, wideWeights/dimension)), "sin"
 	case r.survey.Detailed() || s.Network.Time == Input:
-		first.Width = 20
+		first.Width = deepWidth
 	}
 	if s.Network.Time == Input {
-		first.Stages, first.Slabs = min(first.Stages, 4), 4
+		first.Stages, first.Slabs = leastStages, windowSlabs
 	}
 	if given := s.Method.Tableau.Tableau; given != nil {
 		first.Stages = given.Stages()
 	}
 	first.Width, first.Depth = cmp.Or(s.Network.Width, first.Width), cmp.Or(s.Network.Depth, first.Depth)
-	first.Activation = cmp.Or(s.Network.Activation, first.Activation)
+	first.Activation, first.Gain = cmp.Or(s.Network.Activation, first.Activation), firstGain[first.Layout]
 	return first
 }

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"time"
 
 	"pinn/internal/team"
@@ -47,11 +46,9 @@ type run struct {
 	initial, boundary string
 	schedule          *schedule
 	// placed reports a network of one layer on a line, whose units are put where the solution bends.
-	placed bool
-	// networkIsOpen reports that no key fixes the network's size or activation.
-	networkIsOpen bool
-	team          *team.Team
-	estimator     estimate.Estimator
+	placed    bool
+	team      *team.Team
+	estimator estimate.Estimator
 
 	state
 	// system is the loss of the piece in training, at the points of the source drawn.
@@ -73,6 +70,8 @@ const (
 	// finest is the accuracy beyond which rounding leaves nothing to aim at.
 	finest    = 1e-11
 	saveEvery = 3 * time.Second
+	// followEvery is the most iterations between two looks at where adaptive points should go.
+	followEvery = 100
 	// historyLength bounds the history, which keeps every other record whenever it is full.
 	historyLength = 4096
 )
@@ -98,7 +97,6 @@ func newRun(p *problem.Problem, given Settings, t *team.Team) (*run, error) {
 	r.placed = len(p.Domain.Vars) == 1 && len(p.Domain.Cuts) == 0 && s.Network.Time == Stages && s.Train.Optimizer == LM &&
 		s.Network.Depth <= 1 && cmp.Or(s.Network.Activation, "tanh") == "tanh" &&
 		(s.Network.Width == 0 || s.Network.Width >= (leastUnits+2*overhang)*(len(r.survey.Segments())-1) && s.Network.Width <= maxUnits)
-	r.networkIsOpen = given.Network.Width == 0 && given.Network.Depth == 0 && given.Network.Activation == ""
 	if s.Network.Time == Stages && len(r.schedule.pace) > len(p.Breaks)+2 { // the pace is for polynomials of a higher degree than a slab's
 		r.schedule.stretch = min(1, float64(r.firstShape().Stages)/survey.PaceStages)
 	}
@@ -167,6 +165,11 @@ func (r *run) turn() (answer []piece, err error) {
 		r.system.Draw(source)
 		r.drawn = &source
 	}
+	if r.settings.Method.Sampler == Adaptive && r.settings.Method.Resample != Never && k.Spent >= k.Followed+min(k.Trend.Length, followEvery) {
+		r.followMisfit(&k.Piece)
+		k.Followed, k.Piece.density = k.Spent, nil
+		return nil, r.prepare()
+	}
 	// Under lm a look at the fresh points costs little beside a step. Other optimisers go by their last step.
 	now, system := k.Piece.Loss, r.system
 	if r.settings.Train.Optimizer == LM && (k.Spent > k.Reviewed || k.Spent == k.Allowance) || k.Spent == k.Allowance {
@@ -180,9 +183,6 @@ func (r *run) turn() (answer []piece, err error) {
 	if !(before < math.Inf(1)) {
 		return nil, fmt.Errorf("%w at iteration %d, before t = %g: the loss is not finite; %s", errDiverged, r.Iteration, r.problem.Clock(k.Piece.End),
 			"lower train.learning_rate under adam, or check that the solution does not blow up or leave the range where the equation is defined")
-	}
-	if os.Getenv("PINN_TRACE") == "2" {
-		r.trace("loss %.2e -> %.2e damping %.1e", before, after, k.LM.Damping)
 	}
 	k.Trend.note(before, after)
 	k.Piece.Loss, k.Judged = after, false

@@ -41,6 +41,7 @@ func TestEveryMethodMeetsALooseTolerance(t *testing.T) {
 	for _, sets := range []string{
 		"method.tableau=gauss3", "method.tableau=lobatto4", "method.tableau=lobatto4 method.initial=data", "method.boundary=penalty",
 		"method.slabs=[0.1,0.3,1]", "network.depth=2", "network.width=24", "method.sampler=uniform method.resample=0",
+		"method.sampler=adaptive network.depth=2", "train.optimizer=adam method.sampler=adaptive network.width=12 network.depth=2 method.points=32",
 		"network.time=input", "method.initial=l2", "method.initial=h1", "method.windows=3", "method.residual=continuous",
 		"method.residual=interpolant method.q_aux=extend", "train.optimizer=lbfgs network.width=12 network.depth=2",
 		"train.optimizer=adam network.width=12 network.depth=2 method.points=32",

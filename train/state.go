@@ -68,6 +68,8 @@ type work struct {
 	Spent, Allowance int
 	// Reviewed is the value of Spent at the last review.
 	Reviewed int
+	// Followed is the value of Spent when adaptive points last followed the residual.
+	Followed int
 	// Judged reports that the piece's figures are those of its present weights.
 	Judged    bool
 	Adam      optimizer.Adam

@@ -77,7 +77,7 @@ func New(p *problem.Problem, walls Walls) (*Survey, error) {
 // BuiltIn reports whether any boundary value is built in.
 func (v *Survey) BuiltIn() bool { return len(v.walls) > 0 }
 
-// Narrow reports a narrow peak or front in the data, and Detailed that or any surface with detail.
+// Narrow reports a narrow peak or front in the data.
 func (v *Survey) Narrow() bool { return len(v.bumps) > 0 }
 
 // Detailed reports whether a network will be given features.
