@@ -122,10 +122,11 @@ func (r *run) overall(pieces []piece) float64 {
 	// Far outside its range the linearised error may be any size, while both solutions stay bounded.
 	const useless = 20
 	bound := useless * max(1, scale/(leastPart*r.problem.Scales.Amplitude))
-	if estimate := err / max(scale-err, leastPart*scale); !(estimate > bound) {
-		return estimate
+	estimate := err / max(scale-err, leastPart*scale)
+	if estimate > 1 { // a solution that has diverged is no guide to the true one's deviation; the data are
+		estimate = max(estimate, scale/(leastPart*r.problem.Scales.Amplitude))
 	}
-	return bound
+	return min(estimate, bound)
 }
 
 // rms returns the root mean square over time of a figure of the pieces.
@@ -148,15 +149,18 @@ func (r *run) obstacle(pieces []piece) (limit string) {
 		if w.Limit != "" && (own > worst || w.Limit == limitIterations && limit == "") {
 			worst, limit = max(worst, own), w.Limit
 		}
+		if limit == "" && w.Figures.Error/r.fade(&w) > trusted*w.Deviation {
+			break // earlier errors have grown this large, and what fails from here on is their doing
+		}
 	}
 	return limit
 }
 
 // tighten sets the budget of the next pass from how far this one overshot what it aimed at.
 func (r *run) tighten(pieces []piece) {
-	const aim, least = 0.5, 0.7
+	const aim, least, most = 0.5, 0.7, 1e-3
 	overshoot := rms(pieces, func(w piece) float64 { return w.Figures.Error / w.Deviation }) / r.accuracy
-	r.Tightening = min(least, aim/overshoot)
+	r.Tightening = max(most, min(least, aim/overshoot))
 	r.Strictness *= r.Tightening
 	r.Deviation = r.scale(pieces)
 }

@@ -19,17 +19,11 @@ const (
 	// One layer that stalls farOff times above its goal gives way to two of deepWidth units. In many dimensions
 	// deepActivation does best there: it makes squares, and so products, from few units.
 	farOff, deepWidth, deepActivation = 30, 20, "swish"
+	// mostHalvings bounds how often a slab is halved for the sake of Newton's method.
+	mostHalvings = 8
 	// A step that lowers the loss on its own points overfitting times has too few of them.
 	overfitting, moreRows, mostOversampling = 8, 1.6, 12
 )
-
-// lost reports a loss that stands too high for the network to be the cause: Newton's method has stopped short of the
-// solution. Placed units are seldom that far off, least of all once placed by the solution itself.
-func (r *run) lost() bool {
-	const anywhere, onLine, replaced = 1e-2, 1e-5, 1e-8
-	loss := r.Work.Piece.Loss
-	return loss > anywhere || r.placed && (loss > onLine || loss > replaced && len(r.Work.Stalls) > 0)
-}
 
 // stuck reports that the last few enlargements of the piece have not halved its error.
 func (r *run) stuck(now float64) bool {
@@ -82,7 +76,8 @@ func (r *run) grow(now float64, overfit bool) error {
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
 	switch {
-	case k.Linear && !r.problem.Linear && r.canShorten() && r.lost() && next.End-next.Begin > r.schedule.first:
+	case k.Linear && !r.problem.Linear && r.canShorten() && !k.LastLayer.Done && k.Halved < mostHalvings:
+		k.Halved++
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)/2)
 		return r.reshape(next, "Newton's method has not converged: halving the slab")
 	case r.schedule.restarts(next.Begin) && next.Trial.Staged() && r.canShorten() && (len(k.Stalls) > 0 || r.placed):

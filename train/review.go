@@ -11,6 +11,8 @@ const (
 	margin = 1.15
 	// A run is slow if it would need more than patience rounds to reach its target at its present pace.
 	patience = 16
+	// newtonSteps is the most steps on a last layer that has not converged.
+	newtonSteps = 20
 )
 
 // review looks at the piece in training, whose loss on fresh points is given, and decides whether it is
@@ -124,11 +126,8 @@ func (r *run) slow(expected float64) bool {
 	if r.settings.Train.Optimizer == Adam && k.Allowance >= 0 {
 		return false // its rate is scheduled over the whole allowance
 	}
-	if k.Linear { // Newton's method gains a large factor in every step until the network's limit
-		const newtonGain = 4
-		steps := k.Trend.Rounds
-		return len(steps) > 0 && (k.Piece.Loss*newtonGain > math.Exp(steps[len(steps)-1]) ||
-			r.problem.Linear && (len(steps) > 1 || !k.LastLayer.Rounded))
+	if k.Linear {
+		return k.LastLayer.Done || k.LastLayer.Lost || len(k.Trend.Rounds) >= newtonSteps
 	}
 	pace, known := k.Trend.pace(2)
 	return known && pace*patience < math.Log(max(expected/r.goal(), margin))

@@ -81,8 +81,8 @@ type work struct {
 	Stalls  []float64
 	// Cut holds the length and the error in time that the piece had before it was last shortened.
 	Cut [2]float64
-	// Futile counts the cuts that did not lower that error.
-	Futile int
+	// Futile counts the cuts that did not lower that error, and Halved those made for Newton's method.
+	Futile, Halved int
 	// Linear limits steps to the last layer. Floor is the error at which to stop short of the target.
 	Linear bool
 	Floor  float64

@@ -21,7 +21,10 @@ type LastLayer struct {
 	Layer, Units int
 	// Rounded reports that a plain step has met the limit of rounding.
 	Rounded bool
-	team    *team.Team
+	// Done reports that the last step came near the least loss that the layer allows, and Lost that it made almost no
+	// progress toward that.
+	Done, Lost bool
+	team       *team.Team
 
 	normal         Normal
 	basis, changed kernel.Matrix
@@ -37,6 +40,8 @@ const (
 	nearRounding = 1000
 	// halvings bounds the line search that keeps a step on a nonlinear equation from overshooting.
 	halvings = 8
+	// leastGain is the least fraction of the loss whose removal counts as progress.
+	leastGain = 0.02
 )
 
 // Use sets the threads that the linear algebra runs on.
@@ -60,11 +65,13 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 	if whiten {
 		l.damp(math.Sqrt(before) / largestWeight)
 	}
-	if !l.normal.FactorAbove(plainShift) {
+	if l.Lost = !l.normal.FactorAbove(plainShift); l.Lost {
 		return before, before
 	}
+	l.step = append(l.step[:0], l.slope...)
 	l.normal.Solve(l.slope, l.r)
-	if l.step = append(l.step[:0], l.slope...); whiten {
+	foreseen := max(0, before-kernel.Dot(l.step, l.slope)) // the loss if the rows were linear
+	if copy(l.step, l.slope); whiten {
 		byOutput := func(x []float64) kernel.Matrix {
 			return kernel.Matrix{Rows: len(x) / l.Units, Cols: l.Units, Stride: l.Units, Data: x}
 		}
@@ -88,6 +95,8 @@ func (l *LastLayer) Step(o Objective) (before, after float64) {
 		}
 		l.Rounded = after < nearRounding*bias
 	}
+	converged := after <= 2*foreseen+basisShift*before
+	l.Done, l.Lost = converged && whiten == l.Rounded, !converged && after > before*(1-leastGain)
 	return before, after
 }
 
