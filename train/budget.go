@@ -16,6 +16,9 @@ const (
 	// The error after a jump lies in a thin layer, and fades with about this power of its age. Without a jump
 	// there may be no such layer, and less is counted on.
 	fading, faintFading = 0.45, 0.15
+	// Where a reaction amplifies errors, early pieces are up to mostAmplified times stricter. The fastest rate seldom
+	// holds for long, so half of it is counted on.
+	mostAmplified = 8
 	// A piece need not be better than carriedShare of the error that it inherits.
 	carriedShare = 0.5
 	// Until a pass has found it, the solution's deviation is taken to be at least this part of the amplitude.
@@ -74,7 +77,7 @@ func (r *run) target(w *piece) float64 {
 	if r.placed {
 		allowed *= placedShare
 	}
-	allowed *= r.Strictness
+	allowed *= r.Strictness / min(mostAmplified, math.Exp(r.survey.Growth*(r.problem.Time.High-w.End)/2))
 	spare := 1.0
 	if n := len(r.Done); n > 0 {
 		spare -= r.Done[n-1].Figures.Error / allowed

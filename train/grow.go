@@ -76,10 +76,11 @@ func (r *run) grow(now float64, overfit bool) error {
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
 	switch {
-	case k.Linear && !r.problem.Linear && r.canShorten() && !k.LastLayer.Done && k.Halved < mostHalvings:
+	case k.Linear && !r.problem.Linear && r.canShorten() && (!k.LastLayer.Done && k.Halved < mostHalvings ||
+		r.placed && next.Width > manyUnits && len(k.Stalls) > 0 && k.Halved == 0):
 		k.Halved++
 		next.End = r.schedule.end(next.Begin, (next.End-next.Begin)/2)
-		return r.reshape(next, "Newton's method has not converged: halving the slab")
+		return r.reshape(next, "the solution changes too much within the slab: halving it")
 	case r.schedule.restarts(next.Begin) && next.Trial.Staged() && r.canShorten() && (len(k.Stalls) > 0 || r.placed):
 		// No smooth network balances a jump, but what it leaves shrinks with the slab.
 		return r.retime(now/r.goal(), 0)

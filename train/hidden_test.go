@@ -82,3 +82,14 @@ func TestANarrowPeakInTheUnknownIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A wall that changes suddenly makes u a function of x/√t, whatever k(u) is.
+func TestASuddenWallWithVaryingConductivityIsSelfSimilar(t *testing.T) {
+	p, s := load(t, insulated, "problem.equation=u_t = div((1 + 9*u)*grad(u))", "problem.initial=0", "boundary.x_min=u = 1", "domain.t=[0, 0.004]")
+	result := solve(t, p, s, train.Options{})
+	early, _ := result.Solution.At(0.1, 0.001)
+	late, _ := result.Solution.At(0.2, 0.004)
+	if !result.Summary.Converged || math.Abs(early-late) > 1e-4 || early < 0.3 {
+		t.Errorf("u is %g and %g; %s", early, late, result.Summary.Advice)
+	}
+}

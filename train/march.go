@@ -73,6 +73,8 @@ func (r *run) nextStep(w *piece) float64 {
 	factor := min(mostGrowth, math.Pow(aim*r.target(w)/truncation, 1/float64(w.Stages+1)))
 	if age, sudden := r.schedule.age(w.Begin); r.schedule.restarts(w.Begin) {
 		factor = 2
+	} else if r.Work.Halved > 0 {
+		factor = min(factor, 1)
 	} else if sudden && k > age/10 {
 		factor *= (age + k) / age // a diffusing layer looks the same at every age
 	} else if w.End == r.schedule.after(r.schedule.breaks, w.Begin) {

@@ -10,6 +10,8 @@ const (
 	// A slab that reaches the end of its stretch of time takes up to manyStages stages before it is cut, and
 	// a given slab up to mostStages.
 	manyStages, mostStages = 14, 32
+	// Beyond manyUnits placed units, shorter slabs are cheaper than more stages or more units.
+	manyUnits = 90
 	// shortest is the least length of a piece, as a fraction of the span.
 	shortest = 1e-12
 	// mostFutile is how many cuts may fail to lower the error in time before it is put down to noise.
@@ -52,7 +54,7 @@ func (r *run) retime(excess, decay float64) error {
 		next.Slabs *= 2
 	case r.settings.Network.Time == Input:
 		next.Stages += 2
-	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more):
+	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more) && !(r.placed && next.Width > manyUnits):
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
 	default:
 		order, least := r.timeOrder(excess), 0.2

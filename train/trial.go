@@ -143,6 +143,9 @@ func (r *run) project(w *piece) error {
 	}
 	flat := t.Retime(t.End, []float64{1})
 	flat.FromStart, flat.Lift = false, survey.At(r.problem, t.Lift, t.Begin)
+	if r.schedule.restarts(t.Begin) { // so that the guess has Φ's smooth layer, and not the jump with its overshoot
+		flat.Factor = r.survey.Bulk()
+	}
 	const pointsPerUnit = 4
 	builder := loss.Builder{Trial: flat, Edges: []float64{t.Begin, t.End}, Density: r.density(w)}
 	system, err := loss.NewSystem(flat, []loss.Term{builder.Match(1, 1, max(leastPoints, pointsPerUnit*w.Width))}, r.team)

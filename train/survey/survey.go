@@ -23,6 +23,8 @@ type Survey struct {
 	Rough, Kinked, Torn bool
 	// Level is the size of a solution that is constant, and zero for any other.
 	Level float64
+	// Growth is the fastest rate at which a reaction amplifies errors, if it does.
+	Growth float64
 
 	problem *problem.Problem
 	// walls are the faces whose values are built in.
@@ -45,7 +47,7 @@ const (
 
 // New surveys a problem. It refuses one whose detail no point could be sure to find.
 func New(p *problem.Problem, walls Walls) (*Survey, error) {
-	v := &Survey{problem: p, Level: constantLevel(p), holes: findHoles(p)}
+	v := &Survey{problem: p, Level: constantLevel(p), Growth: growth(p), holes: findHoles(p)}
 	if err := checkPeaksInU(p); err != nil {
 		return nil, err
 	}
@@ -171,6 +173,19 @@ func constantLevel(p *problem.Problem) float64 {
 		return 1
 	}
 	return math.Abs(level)
+}
+
+// growth returns the largest ∂F/∂u over the domain, where u is its start and flat.
+func growth(p *problem.Problem) float64 {
+	start := flatAt(p, 0)
+	start[p.U] = p.Start
+	rate := 0.0
+	for _, r := range scattered(p, p.Rate.Diff(p.U).Substitute(start)) {
+		if r > rate {
+			rate = r
+		}
+	}
+	return rate
 }
 
 // flatAt is the substitution that makes u a constant.

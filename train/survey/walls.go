@@ -68,8 +68,7 @@ func onFace(p *problem.Problem, face sampler.Face) map[model.Expr]model.Expr {
 func (v *Survey) Frame(in Interval, withStart bool) (a, phi model.Expr) {
 	p, walls := v.problem, slices.Clone(v.walls)
 	for i, wall := range walls {
-		distance := model.Distance(p, wall.Face)
-		if k := slices.IndexFunc(v.layers, sheet{level: distance}.same); k >= 0 {
+		if k := v.layerAt(wall); k >= 0 {
 			walls[i].Layer = v.layers[k].width(p, in.middle())
 		}
 		if withStart {
@@ -86,4 +85,15 @@ func (v *Survey) Frame(in Interval, withStart bool) (a, phi model.Expr) {
 		terms = append(terms, formula.Num(p.Scales.Offset))
 	}
 	return formula.Add(terms...), formula.Mul(formula.Num(p.Scales.Amplitude), model.Phi(p, walls))
+}
+
+// Bulk returns Φ without the factors of the walls that have layers, which is what it comes to outside them.
+func (v *Survey) Bulk() model.Expr {
+	p := v.problem
+	plain := slices.DeleteFunc(slices.Clone(v.walls), func(wall model.Wall) bool { return v.layerAt(wall) >= 0 })
+	return formula.Mul(formula.Num(p.Scales.Amplitude), model.Phi(p, plain))
+}
+
+func (v *Survey) layerAt(wall model.Wall) int {
+	return slices.IndexFunc(v.layers, sheet{level: model.Distance(v.problem, wall.Face)}.same)
 }
