@@ -29,9 +29,14 @@ func newInterpolation(b *Block) *interpolation {
 	c.weights = kernel.NewMatrix(rows, len(b.begin))
 	if b.query.Aligned {
 		for level, s := range b.query.Levels {
-			for place := range b.begin {
-				c.set(level, place, s)
+			c.set(level, 0, s)
+			for _, column := range b.columns[len(b.columns)-2:] {
+				places := column[level*len(b.begin):][:len(b.begin)]
+				kernel.Fill(places, places[0])
 			}
+		}
+		for row := range rows {
+			kernel.Fill(c.weights.Row(row), c.weights.Row(row)[0])
 		}
 	}
 	return c

@@ -31,8 +31,8 @@ type Rows struct {
 }
 
 // A block holds about blockFloats numbers a layer, which stays in a core's cache, and at most
-// maxBlock points.
-const blockFloats, maxBlock = 16 << 10, 256
+// maxBlock points. Down to leastBlock points it has at most blockRows rows, which keeps its Jacobian small too.
+const blockFloats, maxBlock, leastBlock, blockRows = 16 << 10, 256, 32, 512
 
 // NewRows compiles a query for about the given number of points. Only with backward set can its
 // blocks give gradients and Jacobians.
@@ -62,6 +62,7 @@ func (p *plan) blockSize(points int) int {
 	}
 	floats := columns * p.query.sides() * slices.Max(p.trial.Network.Sizes[1:])
 	largest := min(maxBlock, max(1, blockFloats/floats/kernel.Lanes)*kernel.Lanes)
+	largest = min(largest, max(leastBlock, blockRows/p.query.rows()/kernel.Lanes*kernel.Lanes))
 	blocks := max(2, ceil(points, largest))
 	return max(1, ceil(points, blocks*kernel.Lanes)) * kernel.Lanes
 }

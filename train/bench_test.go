@@ -78,3 +78,9 @@ func BenchmarkSolveHeat2D(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkSlab is the cost of one small slab: building its graphs, a step, and its estimate.
+func BenchmarkSlab(b *testing.B) {
+	p, s := load(b, rod, "train.tolerance=1e-6", fmt.Sprint("method.slabs=", b.N+1))
+	solve(b, p, s, train.Options{})
+}
