@@ -70,9 +70,6 @@ func (r *run) canPlace() bool {
 func (r *run) grow(now float64, overfit bool) error {
 	k, s, next := r.Work, r.settings, r.Work.Piece
 	overfit = overfit || k.Trend.Overfit > overfitting && !k.Linear
-	if s.Method.Sampler == "" && next.Layout == free && len(r.problem.Domain.Vars) <= lowDimension {
-		r.followMisfit(&next)
-	}
 	parameters := len(next.Trial.Network.Theta)
 	event, limit := "", limitRounding
 	switch {
@@ -135,13 +132,6 @@ func (r *run) grow(now float64, overfit bool) error {
 		limit = next.Limit
 	}
 	return r.settle(limit)
-}
-
-// followMisfit sends a share of the points to where the residual is large.
-func (r *run) followMisfit(w *piece) {
-	const pointsPerBox = 8
-	places, misfit := r.system.Misfit()
-	w.Misfit = &storedDensity{r.problem.Domain.Fit(places, misfit, pointsPerBox)}
 }
 
 // reshape goes on with a piece of another shape, which takes over what the present one has learnt.

@@ -70,6 +70,13 @@ func (r *run) density(w *piece) (mixture sampler.Mixture) {
 	return mixture
 }
 
+// followMisfit sends a share of the points to where the residual is large.
+func (r *run) followMisfit(w *piece) {
+	const pointsPerBox = 8
+	places, misfit := r.system.Misfit()
+	w.Misfit = &storedDensity{r.problem.Domain.Fit(places, misfit, pointsPerBox)}
+}
+
 func (r *run) builder(w *piece) loss.Builder {
 	return loss.Builder{Trial: w.Trial, Edges: r.slabEdges(w), Density: r.density(w)}
 }

@@ -29,7 +29,7 @@ type Shape struct {
 	Coarseness float64
 	// Stretch scales a spread network's frequencies along each axis.
 	Stretch []float64
-	// Misfit is where the residual was large, once uniform points have proved too few.
+	// Misfit is where the residual was large, under the adaptive sampler.
 	Misfit *storedDensity
 	// Gain is the error that a piece makes for each unit of the root of its loss, in amplitudes.
 	Gain float64
