@@ -54,7 +54,7 @@ func (r *run) retime(excess, decay float64) error {
 		next.Slabs *= 2
 	case r.settings.Network.Time == Input:
 		next.Stages += 2
-	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more) && !(r.placed && next.Width > manyUnits):
+	case !r.canShorten() || whole && r.canAddStages(manyStages+1-more) && (!r.placed || next.Width <= manyUnits):
 		next.Stages = min(mostStages, next.Stages+max(1, min(more, next.Stages)))
 	default:
 		order, least := r.timeOrder(excess), 0.2
