@@ -93,3 +93,13 @@ func TestASuddenWallWithVaryingConductivityIsSelfSimilar(t *testing.T) {
 		t.Errorf("u is %g and %g; %s", early, late, result.Summary.Advice)
 	}
 }
+
+// A value that breaks its neighbour's flux condition makes a corner singular, and is then not built in.
+func TestSingularCornersAreFound(t *testing.T) {
+	for side, want := range map[string]string{"u_n = -2*u": train.Penalty, "u_n = 0": train.BuiltIn, "u_n = 2*(1 - u)": train.BuiltIn} {
+		p, s := load(t, insulated, "domain.y=[0, 0.2]", "problem.equation=u_t = lap(u)", "boundary.x_min=u = 1", "boundary.all="+side)
+		if chosen, err := train.Choose(p, s); err != nil || chosen.Method.Boundary != want {
+			t.Errorf("%s: %s (%v), want %s", side, chosen.Method.Boundary, err, want)
+		}
+	}
+}

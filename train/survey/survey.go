@@ -29,6 +29,8 @@ type Survey struct {
 	problem *problem.Problem
 	// walls are the faces whose values are built in.
 	walls []model.Wall
+	// singular reports a corner at which building values in would make the singularity worse.
+	singular bool
 	// layers are the surfaces from which a sudden change diffuses, and interfaces those that u may kink on.
 	layers, interfaces []sheet
 	// bumps and holes are squared distances from narrow features and from holes; spots are narrow parts of the data.
@@ -53,9 +55,10 @@ func New(p *problem.Problem, walls Walls) (*Survey, error) {
 	}
 	v.findBumps()
 	v.findSpots()
+	v.findCorners()
 	free := p.Boundaries
 	built, others, obstacle := findWalls(p, walls == Insist)
-	if v.Obstacle = obstacle; walls != Nowhere && obstacle == "" {
+	if v.Obstacle = obstacle; obstacle == "" && (walls == Insist || walls == WherePossible && !v.singular) {
 		v.walls, free = built, others
 	}
 	levels := p.Interfaces
