@@ -12,8 +12,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"pinn/internal/export"
 	"pinn/internal/input"
+	"pinn/internal/replace"
 	"pinn/model"
 	"pinn/problem"
 )
@@ -52,7 +52,7 @@ func (c *Checkpoint) Save(path string) error {
 	}
 	sum := sha256.Sum256(body.Bytes())
 	file := append(append(fmt.Appendf(nil, header, version), sum[:]...), body.Bytes()...)
-	return export.File(path, func(w io.Writer) error {
+	return replace.File(path, func(w io.Writer) error {
 		_, err := w.Write(file)
 		return err
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/run"
-	"pinn/internal/view"
+	"pinn/cmd/pinn/internal/run"
+	"pinn/cmd/pinn/internal/view"
 	"pinn/problem"
 	"pinn/solution"
 )

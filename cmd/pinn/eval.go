@@ -10,8 +10,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/export"
-	"pinn/internal/view"
+	"pinn/cmd/pinn/internal/export"
+	"pinn/cmd/pinn/internal/view"
 	"pinn/problem"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/run"
+	"pinn/cmd/pinn/internal/run"
 )
 
 // maxThreads is far above any machine's cores, and far below what would exhaust it.

@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pinn/configs"
-	"pinn/internal/export"
 	"pinn/internal/input"
+	"pinn/internal/replace"
 )
 
 func initCommand() *cli.Command {
@@ -48,7 +48,7 @@ func runInit(c *cli.Context) error {
 		}
 	}
 	for _, file := range missing {
-		err := export.File(file.Name, func(w io.Writer) error {
+		err := replace.File(file.Name, func(w io.Writer) error {
 			_, err := w.Write(file.Data)
 			return err
 		})

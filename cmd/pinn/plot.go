@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/figure"
-	"pinn/internal/run"
-	"pinn/internal/view"
+	"pinn/cmd/pinn/internal/figure"
+	"pinn/cmd/pinn/internal/run"
+	"pinn/cmd/pinn/internal/view"
 )
 
 // maxPlotTimes is as many snapshots or curves as one picture can show.

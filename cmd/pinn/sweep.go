@@ -9,7 +9,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/sweep"
+	"pinn/cmd/pinn/internal/sweep"
 	"pinn/train"
 )
 

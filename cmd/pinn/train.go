@@ -10,7 +10,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/urfave/cli/v2"
 
-	"pinn/internal/run"
+	"pinn/cmd/pinn/internal/run"
 	"pinn/problem"
 	"pinn/train"
 )

@@ -14,6 +14,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"pinn/internal/input"
+	"pinn/internal/replace"
 )
 
 const (
@@ -42,16 +43,16 @@ func writeSeries(path string, d Data) error {
 		return input.Errorf("%s: %d times are more than the limit of %d for a ParaView series; ask for fewer", path, len(times), maxFrames)
 	}
 	d.Axes = slices.Clone(d.Axes)
-	folder, draft := frameFolder(path), draftIn(filepath.Dir(path))
+	folder, draft := frameFolder(path), replace.DraftIn(filepath.Dir(path))
 	defer func() { _ = os.RemoveAll(draft) }()
-	return File(path, func(w io.Writer) error {
+	return replace.File(path, func(w io.Writer) error {
 		if err := os.Mkdir(draft, 0o777); err != nil {
 			return err
 		}
 		fmt.Fprint(w, xml.Header, "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n")
 		for i, t := range times {
 			d.Axes[last].Values = times[i : i+1]
-			err := create(filepath.Join(draft, frameName(i)), func(w io.Writer) error { return writeFrame(w, d, xyz, draft) })
+			err := replace.Create(filepath.Join(draft, frameName(i)), func(w io.Writer) error { return writeFrame(w, d, xyz, draft) })
 			if err != nil {
 				return err
 			}

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"pinn/internal/export"
 	"pinn/internal/input"
+	"pinn/internal/replace"
 )
 
 const (
@@ -47,9 +47,9 @@ func (f Figure) Save(path string) error {
 	}
 	page := f.page()
 	if format == ".png" {
-		return export.File(path, page.writePNG)
+		return replace.File(path, page.writePNG)
 	}
-	return export.File(path, page.writeSVG)
+	return replace.File(path, page.writeSVG)
 }
 
 // block is a part of a figure, with the size that it needs.

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"pinn/cmd/pinn/internal/run"
 	"pinn/internal/input"
-	"pinn/internal/run"
 )
 
 // MaxRuns is the size of the largest sweep.

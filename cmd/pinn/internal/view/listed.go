@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinn/internal/export"
+	"pinn/cmd/pinn/internal/export"
 	"pinn/internal/input"
 	"pinn/internal/table"
 	"pinn/solution"

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"pinn/internal/export"
+	"pinn/cmd/pinn/internal/export"
 	"pinn/internal/input"
 	"pinn/solution"
 	"pinn/train"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"pinn/internal/figure"
+	"pinn/cmd/pinn/internal/figure"
 )
 
 // maxTracks is the most sensors or profiles that one panel can tell apart.

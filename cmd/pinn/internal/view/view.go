@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pinn/internal/export"
+	"pinn/cmd/pinn/internal/export"
 	"pinn/internal/input"
 	"pinn/problem"
 	"pinn/solution"

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"pinn/internal/export"
+	"pinn/cmd/pinn/internal/export"
 	"pinn/internal/input"
 	"pinn/sampler"
 )

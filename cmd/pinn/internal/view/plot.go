@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"pinn/internal/export"
-	"pinn/internal/figure"
+	"pinn/cmd/pinn/internal/export"
+	"pinn/cmd/pinn/internal/figure"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pinn/internal/figure"
+	"pinn/cmd/pinn/internal/figure"
 )
 
 // measure is a named figure of a group.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"pinn/internal/export"
+	"pinn/cmd/pinn/internal/export"
 	"pinn/problem"
 	"pinn/train"
 )

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pinn/internal/export"
-	"pinn/internal/run"
+	"pinn/cmd/pinn/internal/export"
+	"pinn/cmd/pinn/internal/run"
 )
 
 // The files that compare a sweep's runs.

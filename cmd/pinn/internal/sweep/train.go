@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinn/cmd/pinn/internal/run"
 	"pinn/internal/input"
-	"pinn/internal/run"
 	"pinn/train"
 )
 

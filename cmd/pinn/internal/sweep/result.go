@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"pinn/internal/run"
+	"pinn/cmd/pinn/internal/run"
 	"pinn/problem"
 	"pinn/train"
 )
