@@ -7,7 +7,7 @@ import (
 )
 
 // initialNumbers start the recurrences of axes 2 to 37. They are from S. Joe and F. Y. Kuo,
-// "Constructing Sobol sequences with better two-dimensional projections" (2008).
+// "Constructing Sobol sequences with better two-dimensional projections" (2008). A [pairing] chooses the later ones.
 var initialNumbers = [][]uint32{
 	{1}, {1, 3}, {1, 3, 1}, {1, 1, 1}, {1, 1, 3, 3}, {1, 3, 5, 13},
 	{1, 1, 5, 5, 17}, {1, 1, 5, 5, 5}, {1, 1, 7, 11, 19},
@@ -67,11 +67,12 @@ func (v *directions) fill(column []float64, first uint32, seed uint64) {
 }
 
 // sobolTable grows to the highest dimension asked for.
-var sobolTable struct {
+var sobolTable = struct {
 	sync.Mutex
 	axes       []directions
 	polynomial uint64 // of the last axis
-}
+	pairing    pairing
+}{pairing: pairing{}}
 
 func sobolAxes(dims int) []directions {
 	t := &sobolTable
@@ -79,32 +80,30 @@ func sobolAxes(dims int) []directions {
 	defer t.Unlock()
 	for len(t.axes) < dims {
 		t.polynomial = nextPrimitive(t.polynomial)
-		t.axes = append(t.axes, newDirections(len(t.axes), t.polynomial))
+		v := newDirections(len(t.axes), t.polynomial, t.pairing)
+		t.pairing.add(&v)
+		t.axes = append(t.axes, v)
 	}
 	return t.axes[:dims]
 }
 
-func newDirections(axis int, polynomial uint64) directions {
+func newDirections(axis int, polynomial uint64, earlier pairing) directions {
 	var v directions
 	degree := bits.Len64(polynomial) - 1
 	for k := range v {
-		m := uint32(1)
 		switch {
 		case axis == 0:
+			v[k] = 1 << k
 		case k >= degree:
-			m = v[k-degree]
+			v[k] = v[k-degree] << degree
 			for j := 1; j <= degree; j++ {
-				m ^= uint32(polynomial>>(degree-j)&1) * v[k-j] << j
+				v[k] ^= uint32(polynomial>>(degree-j)&1) * v[k-j]
 			}
 		case axis <= len(initialNumbers):
-			m = initialNumbers[axis-1][k]
+			v[k] = bits.Reverse32(initialNumbers[axis-1][k] << (31 - k))
 		default:
-			m = uint32(Source{}.Split(uint64(axis), uint64(k)).Seed)%(2<<k) | 1
+			earlier.choose(&v, k, uint32(Source{}.Split(uint64(axis), uint64(k)).Seed))
 		}
-		v[k] = m
-	}
-	for k, m := range v {
-		v[k] = bits.Reverse32(m << (31 - k))
 	}
 	return v
 }

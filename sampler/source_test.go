@@ -62,3 +62,28 @@ func TestSequencesResumeAndSplit(t *testing.T) {
 		}
 	}
 }
+
+// unevenPairs counts the pairs of axes that leave a quadrant empty.
+func unevenPairs(u [][]float64) (pairs int) {
+	for j := range u {
+		for i := range j {
+			var seen uint
+			for k := range u[i] {
+				seen |= 1 << (2*int(2*u[i][k]) + int(2*u[j][k]))
+			}
+			if seen != 0b1111 {
+				pairs++
+			}
+		}
+	}
+	return pairs
+}
+
+// n points can keep at most n/2 axes apart, so these are the fewest points that could pass.
+func TestPairsOfAxesFillTheirQuadrants(t *testing.T) {
+	for dims, n := range map[int]int{50: 128, 100: 256, 200: 512, 400: 1024} {
+		if pairs := unevenPairs(Source{Seed: 3}.Unit(dims, n)); pairs > 0 {
+			t.Errorf("%d axes at %d points: %d pairs leave quadrants empty", dims, n, pairs)
+		}
+	}
+}
