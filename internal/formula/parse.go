@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"unique"
 
 	"github.com/expr-lang/expr/ast"
@@ -88,6 +89,7 @@ func outsideBrackets(tokens []token, symbol string) (positions []int) {
 type parser struct {
 	scope    Scope
 	names    map[string]string // by placeholder
+	tests    map[int]string    // see [source]
 	index    int               // the current term of sum() or prod()
 	series   map[ast.Node]Expr
 	partials map[partial]Expr
@@ -110,7 +112,7 @@ func parse(tokens []token, s Scope) (Expr, error) {
 		return Expr{}, input.Errorf("the formula nests deeper than the limit of %d operations; simplify it", syntax.MaxNesting)
 	}
 	p := parser{
-		scope: s, names: src.names, index: -1, nodes: map[Expr]bool{},
+		scope: s, names: src.names, tests: src.tests, index: -1, nodes: map[Expr]bool{},
 		series: map[ast.Node]Expr{}, partials: map[partial]Expr{}, tables: map[string]unique.Handle[string]{},
 	}
 	e := p.scalar(tree.Node)
@@ -204,6 +206,8 @@ func (p *parser) translate(n ast.Node) value {
 	case *ast.BinaryNode:
 		o := opNamed[n.Operator]
 		switch n.Operator {
+		case "<":
+			o = opNamed[cmp.Or(p.tests[n.Location().From], "<")]
 		case "%":
 			o = opMod
 		case "&&": // from a chain of comparisons

@@ -17,6 +17,7 @@ type source struct {
 	known    func() []string
 	text     strings.Builder
 	names    map[string]string // by placeholder
+	tests    map[int]string    // "==" or "!=", by the place in text of the "<" that stands for it
 	brackets []bracket         // those open, after one for the whole formula
 }
 
@@ -30,7 +31,7 @@ func respell(tokens []token, scope Scope) (*source, error) {
 	if len(tokens) == 0 {
 		return nil, input.Errorf("the formula is empty; write a number or an expression")
 	}
-	s := &source{known: sync.OnceValue(scope.Names), names: map[string]string{}, brackets: []bracket{{}}}
+	s := &source{known: sync.OnceValue(scope.Names), names: map[string]string{}, tests: map[int]string{}, brackets: []bracket{{}}}
 	var last token
 	for _, t := range tokens {
 		var err error
@@ -130,6 +131,11 @@ func (s *source) operator(last, t token) (token, error) {
 		return t, input.Errorf(`a "," stands outside any function; write decimals with a point, as in 0.5`)
 	case t.is(")"):
 		s.brackets = s.brackets[:len(s.brackets)-1]
+	case t.is("==", "!="):
+		// expr-lang chains only the inequalities, and would read "1 < 2 == 2" as "(1 < 2) == 2".
+		s.tests[s.text.Len()] = t.text
+		s.write("<")
+		return t, nil
 	case t.is(infixSymbols...) || t.is(","):
 	case t.kind != tokenSymbol || t.is("("):
 		return t, s.adjacent(last, t)
