@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -50,11 +51,21 @@ func (s *sheet) settings(settings train.Settings) error {
 	for _, table := range slices.Sorted(maps.Keys(tables)) {
 		var pairs []string
 		for _, key := range slices.Sorted(maps.Keys(tables[table])) {
-			pairs = append(pairs, key+"="+clip(strings.Trim(string(tables[table][key]), `"`), cellWidth))
+			pairs = append(pairs, key+"="+clip(rounded(strings.Trim(string(tables[table][key]), `"`)), cellWidth))
 		}
 		s.row(table, strings.Join(pairs, " "))
 	}
 	return nil
+}
+
+var fraction = regexp.MustCompile(`\d+\.\d+(e[-+]?\d+)?`)
+
+// rounded cuts the fractions in a setting's JSON to six digits. Whole numbers stay as they are.
+func rounded(text string) string {
+	return fraction.ReplaceAllStringFunc(text, func(digits string) string {
+		v, _ := parseFloat(digits) // JSON holds only finite numbers
+		return number("%.6g", v)
+	})
 }
 
 // cellWidth is the most characters of a list or a tableau that a table shows.

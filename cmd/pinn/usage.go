@@ -57,12 +57,22 @@ func refuseExtraArguments(c *cli.Context) error {
 }
 
 // flagsFirst moves a command's argument behind its flags, because parsing stops at the first argument.
+// Beside --help the argument is dropped, since it would be taken for a topic.
 func flagsFirst(app *cli.App, args []string) []string {
-	if len(args) < 4 || strings.HasPrefix(args[2], "-") {
+	if len(args) < 4 {
 		return args
 	}
-	if command := app.Command(args[1]); command == nil || command.ArgsUsage == "" {
+	switch command := app.Command(args[1]); {
+	case command == nil || command.ArgsUsage == "":
+		return args
+	case slices.ContainsFunc(args[2:], isHelp):
+		return []string{args[0], args[1], "--help"}
+	case strings.HasPrefix(args[2], "-"):
 		return args
 	}
 	return slices.Concat(args[:2], args[3:], args[2:3])
+}
+
+func isHelp(arg string) bool {
+	return strings.HasPrefix(arg, "-") && slices.Contains(cli.HelpFlag.Names(), strings.TrimLeft(arg, "-"))
 }

@@ -67,6 +67,7 @@ func TestOrderAndCase(t *testing.T) {
 func TestSets(t *testing.T) {
 	for value, want := range map[string]string{
 		"radau3": "radau3", "u_t = u_xx": "u_t = u_xx", `"a b"`: "a b", "1e-3": "1e-3", "1-x": "1-x", "2 * x": "2 * x", ".5": ".5",
+		"1273-273.15": "1273-273.15", "1000-10-10": "1000-10-10", "1273-T": "1273-T",
 	} {
 		v, _ := parse(t, sample, "a.b=first", "a.b="+value).Get("a.b")
 		if got, err := v.Text(); got != want {

@@ -2,10 +2,14 @@ package config
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
+
+// No key takes a date, and the parser takes a formula such as 1273-273.15 for one.
+var dateKinds = []unstable.Kind{unstable.LocalDate, unstable.LocalTime, unstable.LocalDateTime, unstable.DateTime}
 
 // set applies one KEY=VALUE. A value that is not TOML is a string without its quotes.
 func (d *Document) set(set string) error {
@@ -16,7 +20,7 @@ func (d *Document) set(set string) error {
 	}
 	value, ok := parseValue(text)
 	switch {
-	case ok:
+	case ok && !slices.Contains(dateKinds, value.Kind):
 	case text[0] == '[' || text[0] == '{':
 		return d.errorAt(fromSet, key, errors.New(`not a valid list or table; write it as in the file, such as [0, "2*pi"] or {guess = 1}`))
 	default:
