@@ -12,6 +12,10 @@ set -eu
 pinn=${PINN:-pinn}
 count=$("$pinn" sweep "$@" --count)
 
+# By default parallel kills a run 350 ms after its first signal, but pinn saves at the end of an iteration.
+# One signal is sent, since a later one would end pinn at once. A --termseq of the user's comes after, and wins.
+export PARALLEL="--termseq TERM,60000,KILL,25 ${PARALLEL:-}"
+
 # Braces in a value, as in a tableau of one's own, must not be taken for parallel's {}.
 status=0
 seq 0 $((count - 1)) |

@@ -33,10 +33,17 @@ func writeRod(dir string) error {
 }
 
 func TestScripts(t *testing.T) {
+	scripts, err := filepath.Abs("../../scripts")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata",
-		Setup: func(env *testscript.Env) error { return writeRod(env.WorkDir) },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "refused": refused, "near": near},
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("SCRIPTS", scripts)
+			return writeRod(env.WorkDir)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "refused": refused, "near": near},
 	})
 }
 
