@@ -43,7 +43,7 @@ func (d Data) writeFields(order strides, folder string, begin func(field string)
 	writers, waiting := []io.Writer{first}, d.Fields[1:]
 	var spool *os.File
 	if len(waiting) > 0 {
-		if spool, err = os.Create(replace.DraftIn(folder)); err != nil {
+		if spool, err = os.OpenFile(replace.DraftIn(folder), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 			return err
 		}
 		defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"pinn/internal/input"
 	"pinn/internal/replace"
 )
@@ -52,7 +50,8 @@ func writeSeries(path string, d Data) error {
 		fmt.Fprint(w, xml.Header, "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n")
 		for i, t := range times {
 			d.Axes[last].Values = times[i : i+1]
-			err := replace.Create(filepath.Join(draft, frameName(i)), func(w io.Writer) error { return writeFrame(w, d, xyz, draft) })
+			err := replace.Create(filepath.Join(draft, frameName(i)), filepath.Join(folder, frameName(i)),
+				func(w io.Writer) error { return writeFrame(w, d, xyz, draft) })
 			if err != nil {
 				return err
 			}
@@ -74,7 +73,7 @@ func replaceFrames(folder, draft string, n int) error {
 		return err
 	}
 	for i := range n {
-		if err := atomic.ReplaceFile(filepath.Join(draft, frameName(i)), filepath.Join(folder, frameName(i))); err != nil {
+		if err := replace.Move(filepath.Join(draft, frameName(i)), filepath.Join(folder, frameName(i))); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,13 @@
 package run
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"pinn/internal/replace"
 )
 
 const (
@@ -41,7 +41,10 @@ func (f *Folder) finishArchive() error {
 		return nil
 	}
 	for _, name := range runFiles {
-		if err := os.Rename(f.Path(name), filepath.Join(moving, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if !exists(f.Path(name)) {
+			continue
+		}
+		if err := replace.Move(f.Path(name), filepath.Join(moving, name)); err != nil {
 			return err
 		}
 	}

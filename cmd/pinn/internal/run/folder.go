@@ -1,19 +1,18 @@
 package run
 
 import (
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"syscall"
-
-	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+	"time"
 
 	"pinn/internal/input"
+	"pinn/internal/replace"
 	"pinn/solution"
 )
 
@@ -25,12 +24,8 @@ const (
 	CaseFile = "sweep-case.json"
 )
 
-const (
-	// lockFile is never removed: two processes could then each lock a file of that name.
-	lockFile = ".pinn-lock"
-	// draftFolder holds files until they are whole, so what a kill leaves is never taken for a user's file.
-	draftFolder = ".pinn-drafts"
-)
+// draftFolder holds files until they are whole, so what a kill leaves is never taken for a user's file.
+const draftFolder = ".pinn-drafts"
 
 // ErrNotWritten is a fault of the disk or the folder, and not of the run.
 var ErrNotWritten = errors.New("was not written")
@@ -49,24 +44,25 @@ func Files(dir string) []string {
 // Folder is a folder that this process alone writes runs or results to.
 type Folder struct {
 	dir  string
-	lock *flock.Flock
+	lock locker
+	// held is when the checkpoint last could not be replaced.
+	held time.Time
 }
 
 // Open makes and locks a folder, and tidies what a kill left there. Close it after use.
-func Open(dir string) (*Folder, error) {
+func Open(dir string) (*Folder, error) { return open(dir, lockOf(dir)) }
+
+func open(dir string, lock locker) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); errors.Is(err, syscall.ENOTDIR) {
 		return nil, input.Errorf("%s: a file is in the way of this folder; give another --out", dir)
 	} else if err != nil {
 		return nil, err
 	}
-	// NFS grants an exclusive lock only on a file that is open for writing.
-	f := &Folder{dir, flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
-	if locked, err := f.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", dir, err)
-	} else if !locked {
-		return nil, fmt.Errorf("%s is in use by another run of pinn; wait for that to end, or give another --out", dir)
+	f := &Folder{dir: dir, lock: lock}
+	if err := f.guard(); err != nil {
+		return nil, err
 	}
-	if err := errors.Join(os.RemoveAll(f.Path(draftFolder)), f.finishArchive()); err != nil {
+	if err := errors.Join(os.RemoveAll(f.Path(draftFolder)), f.finishArchive(), f.settle()); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -85,17 +81,23 @@ func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
 
 // Replace has write make a file at a path of its own, and then gives it the name in one step.
 func (f *Folder) Replace(name string, write func(path string) error) error {
+	return f.publish(name, name, write)
+}
+
+// publish is Replace, but leaves the new file under the name as.
+func (f *Folder) publish(name, as string, write func(path string) error) error {
 	draft := filepath.Join(f.Path(draftFolder), name)
+	defer func() { _ = os.Remove(draft) }()
 	err := os.MkdirAll(filepath.Dir(draft), 0o777)
 	if err == nil {
-		// An atomic write keeps the mode of the file that it replaces, and else lets only the owner read.
-		err = os.WriteFile(draft, nil, 0o666)
+		// This empty file hands the old one's mode to write.
+		err = replace.Create(draft, f.Path(name), func(io.Writer) error { return nil })
 	}
 	if err == nil {
 		err = write(draft)
 	}
 	if err == nil {
-		err = atomic.ReplaceFile(draft, f.Path(name))
+		err = replace.Move(draft, f.Path(as))
 	}
 	if err != nil {
 		return fmt.Errorf("%s %w: %w", f.Path(name), ErrNotWritten, err)
@@ -103,24 +105,20 @@ func (f *Folder) Replace(name string, write func(path string) error) error {
 	return nil
 }
 
-func (f *Folder) write(name string, data []byte) error {
-	return f.Replace(name, func(path string) error { return atomic.WriteFile(path, bytes.NewReader(data)) })
+func (f *Folder) write(name string, write func(io.Writer) error) error {
+	return f.Replace(name, func(path string) error { return replace.File(path, write) })
 }
 
 // WriteJSON replaces a file with a value.
 func (f *Folder) WriteJSON(name string, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return f.write(name, append(text, '\n'))
+	return f.write(name, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
 }
 
 // WriteCSV replaces a file with rows of cells.
 func (f *Folder) WriteCSV(name string, rows [][]string) error {
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
-	}
-	return f.write(name, text.Bytes())
+	return f.write(name, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 }

@@ -2,9 +2,15 @@ package run
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
 	"testing"
+
+	"github.com/sirupsen/logrus/hooks/test"
 
 	"pinn/problem"
 )
@@ -77,5 +83,30 @@ func TestProtectKnowsDataFromAnotherFolder(t *testing.T) {
 	must(t, Protect([]string{filepath.Join(dir, "u.csv")}, source))
 	if Protect([]string{filepath.Join(dir, "log.csv")}, source) == nil {
 		t.Error("the data file may be overwritten")
+	}
+}
+
+// refusal is a lock that fails as it is told to.
+type refusal struct{ cause error }
+
+func (r refusal) TryLock() (bool, error) { return false, r.cause }
+func (refusal) Unlock() error            { return nil }
+
+func TestFileSystemWithoutLocks(t *testing.T) {
+	unguarded = sync.Once{}
+	log := test.NewGlobal()
+	for _, cause := range []error{syscall.ENOSYS, syscall.ENOLCK, syscall.EOPNOTSUPP} {
+		dir := t.TempDir()
+		f, err := open(dir, refusal{cause})
+		must(t, err)
+		must(t, f.WriteCSV(HistoryFile, [][]string{{"loss"}}))
+		holds(t, dir, HistoryFile, "loss\n")
+		f.Close()
+	}
+	if len(log.Entries) != 1 || !strings.Contains(log.LastEntry().Message, "unguarded") {
+		t.Errorf("got %v, want one warning", log.Entries)
+	}
+	if _, err := open(t.TempDir(), refusal{&fs.PathError{Op: "open", Err: fs.ErrPermission}}); !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("a folder that cannot be written gives %v", err)
 	}
 }

@@ -2,10 +2,10 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 
 	"pinn/problem"
 	"pinn/solution"
@@ -46,7 +46,7 @@ func (f *Folder) Train(ctx context.Context, job *Job, options train.Options) (tr
 	}
 	options.Save = f.save
 	result, err := train.Solve(ctx, job.Problem, job.Given, options)
-	if err != nil {
+	if err := cmp.Or(f.settle(), err); err != nil {
 		return train.Summary{}, err
 	}
 	result.Summary.Checkpoint = f.Path(solution.FileName)
@@ -54,17 +54,4 @@ func (f *Folder) Train(ctx context.Context, job *Job, options train.Options) (tr
 		return train.Summary{}, err
 	}
 	return result.Summary, f.WriteJSON(SummaryFile, result.Summary)
-}
-
-// save replaces the checkpoint. A finished run that is given more time loses its old summary with it.
-func (f *Folder) save(c *solution.Checkpoint) error {
-	return f.Replace(solution.FileName, func(draft string) error {
-		if err := c.Save(draft); err != nil {
-			return err
-		}
-		if err := os.Remove(f.Path(SummaryFile)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	})
 }
