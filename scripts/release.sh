@@ -4,7 +4,7 @@
 #   scripts/release.sh [VERSION [OS/ARCH...]]
 #
 # VERSION is git's description of the commit by default. The default targets are Linux, macOS and
-# Windows, each on amd64 and arm64.
+# Windows, each on amd64 and arm64. DIST names another folder for the archives.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -14,16 +14,18 @@ version=${1:-$(git describe --tags --always --dirty)}
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
-mkdir -p dist
-dist=$PWD/dist
+mkdir -p "${DIST:=dist}"
+dist=$(cd "$DIST" && pwd)
+# The tag leaves out the manual-page writer of the command-line library, which only slows start-up.
+tags=urfave_cli_no_docs
 
 for target; do
 	os=${target%/*} arch=${target#*/}
 	name=pinn-$version-$os-$arch
 	mkdir "$stage/$name"
-	# The tag leaves out the manual-page writer of the command-line library, which only slows start-up.
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -tags urfave_cli_no_docs \
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -tags $tags \
 		-ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/pinn
+	scripts/notices.sh "$stage/$name/third-party" "$target" $tags
 	for file in README.md LICENSE CHANGELOG.md docs configs/*.toml configs/*.csv scripts/sweep-*.sh; do
 		[ ! -e "$file" ] || tar -cf - "$file" | tar -xf - -C "$stage/$name"
 	done
@@ -35,7 +37,7 @@ for target; do
 		tar -czf "$stage/$archive" -C "$stage" "$name"
 	fi
 	mv "$stage/$archive" "$dist/"
-	echo "dist/$archive"
+	echo "$DIST/$archive"
 done
 
 cd "$dist"
