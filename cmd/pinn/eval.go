@@ -74,7 +74,7 @@ func choosePlaces(c *cli.Context, v *view.View) (view.Places, error) {
 	case c.IsSet("points"):
 		return v.Points(c.String("points"))
 	case c.IsSet("compare"):
-		return v.Compare(c.String("compare"))
+		return v.Compare(c.Context, c.String("compare"))
 	case c.IsSet("grid"):
 		sides, err := list(c, "grid", "101,51", strconv.Atoi)
 		if err != nil {

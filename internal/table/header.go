@@ -43,6 +43,8 @@ func (t *Table) newHeader(r row) header {
 	}
 	if t.sep == spaces {
 		cells = joinWords(cells)
+	} else {
+		cells = joinStamps(cells)
 	}
 	h := header{line: r.line, body: r.end, comment: marked, numbers: len(r.numbers) > 0}
 	for _, cell := range cells {
@@ -58,22 +60,21 @@ func split(line string, sep byte) []string {
 	return s.cells
 }
 
-// joinWords restores headings that white space cut up: "z (m)", "T / K", "u (1) @ t=0, a=2".
+// joinWords restores headings that white space cut up: "z (m)", "T / K", "u (1) @ 2: t=0 s, a=2".
 func joinWords(words []string) []string {
 	var cells []string
-	start, depth := 0, 0
+	start, depth, stamped := 0, 0, false
 	for i, word := range words {
 		depth += strings.Count(word, "(") + strings.Count(word, "[") - strings.Count(word, ")") - strings.Count(word, "]")
-		if i+1 < len(words) {
-			next := words[i+1]
-			continues := strings.IndexAny(next, "([/@") == 0 || word == "/" || word == "@" ||
-				strings.HasSuffix(word, ",") && strings.Contains(next, "=")
+		stamped = stamped || strings.Contains(word, "@")
+		if rest := words[i+1:]; len(rest) > 0 {
+			continues := strings.IndexAny(rest[0], "([/@") == 0 || word == "/" || word == "@" || stamped && continuesStamps(word, rest)
 			if depth > 0 || continues {
 				continue
 			}
 		}
 		cells = append(cells, strings.TrimSuffix(strings.Join(words[start:i+1], " "), ","))
-		start, depth = i+1, 0
+		start, depth, stamped = i+1, 0, false
 	}
 	return cells
 }
@@ -170,7 +171,7 @@ func (t *Table) locate(h header, names []string) ([]int, error) {
 	for k, i := range columns {
 		switch i {
 		case ambiguous:
-			return nil, t.errorAt(h.line, "more than one column is named %q; rename or remove all but one", names[k])
+			return nil, t.repeated(h, names[k])
 		case absent:
 			var all, unused []string
 			for j, l := range h.labels {
@@ -184,6 +185,10 @@ func (t *Table) locate(h header, names []string) ([]int, error) {
 		}
 	}
 	return columns, nil
+}
+
+func (t *Table) repeated(h header, name string) error {
+	return t.errorAt(h.line, "more than one column is named %q; rename or remove all but one", name)
 }
 
 // isIndex reports whether a column is the row numbers that pandas writes.

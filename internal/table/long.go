@@ -1,134 +1,117 @@
 package table
 
 import (
-	"regexp"
+	"fmt"
 	"slices"
+	"strings"
+
+	"pinn/internal/input"
 )
 
-// Long returns the columns space..., time, value of another solver's result. That is either
-// a long table, whose value is the column named value or else the only one left, or COMSOL's
-// export with a column per time. Missing values are left out and counted.
-func (t *Table) Long(space []string, time, value string) (Selection, error) {
-	for _, h := range slices.Backward(t.headers) {
-		if snapshots := snapshotsOf(h); len(snapshots) > 0 {
-			return t.unstack(h, snapshots, space, value)
-		}
+// Query names what to read of another solver's result.
+type Query struct {
+	// Space are coordinates. Others are the parameters and t, which COMSOL puts in its headings.
+	Space, Others []string
+	// Fixed holds the inputs that the caller gives. A column whose heading has another value is left out.
+	Fixed map[string]float64
+	// Values are the quantities wanted. The file must have at least one. If only one is wanted and
+	// the file has only one, their names need not agree.
+	Values []string
+}
+
+// Result has a row for each point, and a column for each of the query's Space and Others and then of Values.
+type Result struct {
+	Selection
+	// Values are those of the query that the file has.
+	Values []string
+	// Stamps are the distinct values of Others, if they come from headings.
+	Stamps []Stamp
+}
+
+// MissingError reports one of a query's Others that the file does not give.
+type MissingError struct{ Name string }
+
+func (e *MissingError) Error() string { return fmt.Sprintf("no column or heading gives %s", e.Name) }
+
+func (t *Table) missing(h header, name string) error {
+	return t.errorAt(h.line, "%w", &MissingError{name})
+}
+
+func (t *Table) givenTwice(l label) error {
+	return input.Errorf("%s: has a column %s, and the command gives its value too; keep one of them", t.name, l.name)
+}
+
+// Long reads another solver's result: a long table with a column for each input, or COMSOL's export
+// with a column for each quantity and time. Rows with a missing value are left out and counted.
+func (t *Table) Long(q Query) (Result, error) {
+	if h, first := t.stacked(q); first > 0 {
+		return t.unstack(h, first, q)
 	}
-	names := slices.Concat(space, []string{time, value})
+	inputs := slices.Concat(q.Space, q.Others)
+	names := slices.Concat(inputs, q.Values)
 	h, err := t.headerFor(names)
 	if err != nil {
-		return Selection{}, err
+		return Result{}, err
 	}
-	last := len(names) - 1
-	if columns := h.match(names); columns[last] == absent && !slices.Contains(columns[:last], absent) {
-		var left []string
-		for i, l := range h.labels {
-			if t.isNumeric(i) && !h.isIndex(i) && !slices.Contains(columns, i) {
-				left = append(left, l.text)
-			}
-		}
-		if len(left) == 1 {
-			names[last] = left[0]
-		}
+	columns := h.match(names)
+	if k := slices.IndexFunc(columns[:len(inputs)], func(i int) bool { return i < 0 }); k >= len(q.Space) && columns[k] == absent {
+		return Result{}, t.missing(h, inputs[k])
+	} else if k >= 0 {
+		_, err := t.locate(h, names)
+		return Result{}, err
 	}
-	return t.Select(names, true)
-}
-
-// snapshot is a column that holds one quantity at one time.
-type snapshot struct {
-	column   int
-	quantity label
-	time     float64
-}
-
-// snapshotHeading matches "T (K) @ t=0.5", with any unit of time or parameters after it.
-var snapshotHeading = regexp.MustCompile(`^(.+?)\s*@.*?\b(?:t|Time)\s*=\s*([-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)`)
-
-func snapshotsOf(h header) []snapshot {
-	var snapshots []snapshot
+	left := header{line: h.line}
 	for i, l := range h.labels {
-		if m := snapshotHeading.FindStringSubmatch(l.text); m != nil {
-			if time, ok := number(m[2]); ok {
-				snapshots = append(snapshots, snapshot{i, newLabel(m[1]), time})
-			}
+		if _, fixed := q.Fixed[l.name]; fixed {
+			return Result{}, t.givenTwice(l)
+		}
+		// A wanted column with no numbers stays, so that the message is about its cells.
+		wanted := slices.ContainsFunc(q.Values, func(name string) bool { return strings.EqualFold(name, l.name) })
+		if (wanted || t.isNumeric(i) && !h.isIndex(i)) && !slices.Contains(columns[:len(inputs)], i) {
+			left.labels = append(left.labels, l)
 		}
 	}
-	return snapshots
-}
-
-// unstack turns a column per time into a row per point and time, time slowest.
-func (t *Table) unstack(h header, snapshots []snapshot, space []string, value string) (Selection, error) {
-	columns, err := t.coordinates(h, snapshots[0].column, space)
+	values, found, err := t.quantities(left, q.Values)
 	if err != nil {
-		return Selection{}, err
+		return Result{}, err
 	}
-	if snapshots, err = t.ofQuantity(h, snapshots, value); err != nil {
-		return Selection{}, err
+	for _, l := range left.labels {
+		if _, fixed := q.Fixed[strings.ToLower(l.name)]; fixed && !slices.Contains(found, l) {
+			return Result{}, t.givenTwice(l)
+		}
 	}
-	h.labels = slices.Clone(h.labels)
-	for _, s := range snapshots {
-		columns = append(columns, s.column)
-		h.labels[s.column].unit = ""
+	columns = columns[:len(inputs)]
+	for _, l := range found {
+		columns = append(columns, slices.Index(h.labels, l))
 	}
-	wide, err := t.read(h, columns, true)
-	if err != nil {
-		return Selection{}, err
+	s, err := t.read(h, columns, true)
+	if err == nil {
+		s, err = t.complete(s)
 	}
-	long := Selection{Lines: slices.Repeat(wide.Lines, len(snapshots)), Units: wide.Units}
-	if q := snapshots[0].quantity; q.unit != "" && q.unit != "1" { // COMSOL's unit for a pure number
-		long.Units = append(long.Units, q.name+": "+q.unit)
-	}
-	for _, c := range wide.Columns[:len(space)] {
-		long.Columns = append(long.Columns, slices.Repeat(c, len(snapshots)))
-	}
-	times := make([]float64, len(long.Lines))
-	for i := range times {
-		times[i] = snapshots[i/len(wide.Lines)].time
-	}
-	long.Columns = append(long.Columns, times, slices.Concat(wide.Columns[len(space):]...))
-	return t.complete(long)
+	return Result{Selection: s, Values: values}, err
 }
 
-// coordinates finds space among the first n columns. COMSOL has its own names for
-// coordinates, so if it shares none with space they are taken in order.
-func (t *Table) coordinates(h header, n int, space []string) ([]int, error) {
-	if n != len(space) {
-		return nil, t.errorAt(h.line, "%d columns of coordinates, but %d are needed: %s; export a result of that dimension", n, len(space), list(space))
+// quantities returns those of wanted that are among the labels of h, and the label of each.
+func (t *Table) quantities(h header, wanted []string) (names []string, labels []label, err error) {
+	if len(wanted) == 1 && len(h.labels) == 1 {
+		return wanted, h.labels, nil
 	}
-	h.labels = h.labels[:n]
-	columns := h.match(space)
-	if slices.ContainsFunc(columns, func(i int) bool { return i != absent }) {
-		return t.locate(h, space)
-	}
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns, nil
-}
-
-// ofQuantity keeps the snapshots of the quantity named value, or of the only one.
-func (t *Table) ofQuantity(h header, snapshots []snapshot, value string) ([]snapshot, error) {
-	quantities := header{line: h.line}
-	groups := map[label][]snapshot{}
-	for _, s := range snapshots {
-		if groups[s.quantity] == nil {
-			quantities.labels = append(quantities.labels, s.quantity)
+	for k, i := range h.match(wanted) {
+		switch i {
+		case absent:
+		case ambiguous:
+			return nil, nil, t.repeated(h, wanted[k])
+		default:
+			names, labels = append(names, wanted[k]), append(labels, h.labels[i])
 		}
-		groups[s.quantity] = append(groups[s.quantity], s)
 	}
-	if len(groups) > 1 {
-		found, err := t.locate(quantities, []string{value})
-		if err != nil {
-			return nil, err
+	if names == nil {
+		var have []string
+		for _, l := range h.labels {
+			have = append(have, l.name)
 		}
-		snapshots = groups[quantities.labels[found[0]]]
+		return nil, nil, t.errorAt(h.line, "no column %s among the values (%s); add one, or rename it in the header%s",
+			list(wanted), list(have), input.Suggest(wanted[0], have))
 	}
-	seen := map[float64]bool{}
-	for _, s := range snapshots {
-		if seen[s.time] {
-			return nil, t.errorAt(h.line, "more than one column at time %v; export one set of parameters, with distinct times", s.time)
-		}
-		seen[s.time] = true
-	}
-	return snapshots, nil
+	return names, labels, nil
 }

@@ -14,7 +14,7 @@ type Selection struct {
 	Columns [][]float64
 	Lines   []int    // the file's line of each row
 	Skipped int      // rows left out for a missing value
-	Units   []string // "z: m" for each selected heading with a unit
+	Units   []string // "z: m" for each selected heading with a unit, after any "length: m" of COMSOL's
 }
 
 // Select returns the columns with the given names: exact names first, then any letter case.
@@ -47,10 +47,10 @@ func (t *Table) read(h header, columns []int, allowMissing bool) (Selection, err
 	// A row has a character for each column, which bounds the room that blank lines can claim.
 	body := t.text[h.body.offset:]
 	rows := min(strings.Count(body, "\n"), len(body)/(2*max(len(columns), 1))) + 1
-	s := Selection{Lines: make([]int, 0, rows)}
+	s := Selection{Lines: make([]int, 0, rows), Units: t.units()}
 	for _, i := range columns {
 		s.Columns = append(s.Columns, make([]float64, 0, rows))
-		if l := h.labels[i]; l.unit != "" {
+		if l := h.labels[i]; l.unit != "" && l.unit != "1" { // COMSOL's unit for a pure number
 			s.Units = append(s.Units, l.name+": "+l.unit)
 		}
 	}

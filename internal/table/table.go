@@ -29,6 +29,7 @@ type Table struct {
 	numeric []bool   // which columns mostly hold numbers
 	headers []header // the lines above the data, any of which may name the columns
 	top     position // the start of the table, after any "sep=" line
+	preamble
 }
 
 // Read reads the table in a file of at most 1 GiB.
@@ -73,6 +74,9 @@ func decode(name string, r io.Reader, size int64) (*Table, error) {
 		text = strings.ReplaceAll(text, "\r", "\n") // Excel's "CSV (Macintosh)"
 	}
 	t := &Table{name: name, text: text}
+	if err := t.readPreamble(); err != nil {
+		return nil, err
+	}
 	if err := t.findLayout(); err != nil {
 		return nil, err
 	}

@@ -146,7 +146,7 @@ var results = []string{
 
 func TestLong(t *testing.T) {
 	for _, text := range results {
-		s, err := parse(t, text).Long([]string{"x", "y"}, "t", "u")
+		s, err := parse(t, text).Long(planeQuery)
 		equal(t, err, nil)
 		equal(t, s.Columns, [][]float64{{1, 3, 1}, {2, 4, 2}, {0, 0, 0.5}, {5, 6, 7}})
 		equal(t, s.Skipped, 1)
@@ -156,7 +156,7 @@ func TestLong(t *testing.T) {
 		"% X Y u @ t=0\n1 2 3\n":               "2 columns of coordinates",
 		"% X u @ t=0, a=1 u @ t=0, a=2\n1 2 3": "one set of parameters",
 	} {
-		_, err := parse(t, text).Long([]string{"x"}, "t", "u")
+		_, err := parse(t, text).Long(rodQuery)
 		refused(t, err, want)
 	}
 }
@@ -167,6 +167,9 @@ func FuzzTable(f *testing.F) {
 	}
 	for _, text := range results {
 		f.Add([]byte(text))
+	}
+	for heading := range headings {
+		f.Add([]byte(export(heading, "0 1 2")))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		check := func(s Selection, err error) {
@@ -186,7 +189,10 @@ func FuzzTable(f *testing.F) {
 			return
 		}
 		check(table.Select([]string{"z", "t", "T"}, len(data)%2 == 0))
-		check(table.Long([]string{"x", "y"}, "t", "u"))
+		for _, q := range []Query{planeQuery, {Space: []string{"x"}, Fixed: map[string]float64{"t": 0}, Values: []string{"u", "v"}}} {
+			r, err := table.Long(q)
+			check(r.Selection, err)
+		}
 		x, y, err := table.Pair()
 		check(Selection{Columns: [][]float64{x, y}, Lines: make([]int, len(x))}, err)
 	})

@@ -17,10 +17,17 @@ const maxRepeated = 250_000_000
 
 // Points reads a table with a column for each input that is not fixed.
 func (v *View) Points(path string) (Places, error) {
-	t, wanted, err := v.open(path)
+	t, err := v.open(path)
 	if err != nil {
 		return Places{}, err
 	}
+	free := v.free(len(v.axes))
+	for _, i := range free {
+		if i >= len(v.problem.Space) && !v.hasColumn(t, i) {
+			return Places{}, fmt.Errorf("%s: %w", path, v.needsValue(i, ", or add a column "+v.axes[i].Name))
+		}
+	}
+	wanted := v.namesOf(free)
 	time := v.problem.Time.Name
 	if v.times == nil {
 		wanted = append(wanted, time)
@@ -37,51 +44,30 @@ func (v *View) Points(path string) (Places, error) {
 	return v.listed(path, read)
 }
 
-// Compare reads another solver's result.
-func (v *View) Compare(path string) (Places, error) {
-	if v.times != nil {
-		return Places{}, input.Errorf("--compare takes its times from %s; leave out --times and --at %s", path, v.problem.Time.Name)
-	}
-	t, wanted, err := v.open(path)
-	if err != nil {
-		return Places{}, err
-	}
-	read, err := t.Long(wanted, v.problem.Time.Name, v.problem.Unknown)
-	if err != nil {
-		return Places{}, err
-	}
-	places, err := v.listed(path, read)
-	places.Reference = read.Columns[len(read.Columns)-1]
-	return places, err
-}
-
-// open reads a table, and returns the names of the axes that must come from it.
-func (v *View) open(path string) (*table.Table, []string, error) {
+// open reads a table, which may have no column for an axis that is fixed.
+func (v *View) open(path string) (*table.Table, error) {
 	t, err := table.Read(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	all := append(names(v.problem.Inputs()), v.problem.Unknown)
 	for i, a := range v.axes {
-		_, fixed := v.fixed[i]
-		if !fixed && i < len(v.problem.Space) {
-			continue
-		}
-		switch has := t.Has(a.Name, slices.Delete(slices.Clone(all), i, i+1)); {
-		case has && fixed:
-			return nil, nil, input.Errorf("%s: has a column %s, which --at fixes too; keep one of them", path, a.Name)
-		case !has && !fixed:
-			return nil, nil, fmt.Errorf("%s: %w", path, v.needsValue(i, ", or add a column "+a.Name))
+		if _, fixed := v.fixed[i]; fixed && v.hasColumn(t, i) {
+			return nil, input.Errorf("%s: has a column %s, which --at fixes too; keep one of them", path, a.Name)
 		}
 	}
-	return t, v.namesOf(v.free(len(v.axes))), nil
+	return t, nil
+}
+
+func (v *View) hasColumn(t *table.Table, axis int) bool {
+	return t.Has(v.axes[axis].Name, append(names(v.problem.Inputs()), v.problem.Unknown))
 }
 
 // listed completes a table's columns with the fixed inputs, and refuses a point outside the domain.
 func (v *View) listed(path string, read table.Selection) (Places, error) {
 	var places Places
+	units := fmt.Sprintf("units are labels, and nothing is converted (%s)", strings.Join(read.Units, ", "))
 	if len(read.Units) > 0 {
-		places.Notes = append(places.Notes, fmt.Sprintf("%s: units are labels, and nothing is converted (%s)", path, strings.Join(read.Units, ", ")))
+		places.Notes = append(places.Notes, path+": "+units)
 	}
 	if read.Skipped > 0 {
 		places.Notes = append(places.Notes, fmt.Sprintf("%s: skipped %d rows with an empty value", path, read.Skipped))
@@ -94,13 +80,22 @@ func (v *View) listed(path string, read table.Selection) (Places, error) {
 			columns[i], rest = rest[0], rest[1:]
 		}
 	}
-	var err error
+	moved, err := v.ontoRim(columns)
+	if err != nil {
+		return Places{}, err
+	}
+	if moved > 0 {
+		places.Notes = append(places.Notes, fmt.Sprintf("%s: a point that is outside the domain only in its eighth digit is taken on the edge (rows: %d)", path, moved))
+	}
 	if v.times == nil {
 		places.Data = v.list(append(columns, rest[0]))
 	} else if places.Data, err = v.atTimes(columns, v.times); err != nil {
 		return Places{}, err
 	}
-	return places, v.refuseOutside(path, places.Points, read.Lines)
+	if err = v.refuseOutside(path, places.Points, read.Lines); input.Is(err) && len(read.Units) > 0 {
+		err = fmt.Errorf("%w; the file's %s", err, units)
+	}
+	return places, err
 }
 
 func (v *View) list(points [][]float64) export.Data {

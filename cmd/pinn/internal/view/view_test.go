@@ -33,7 +33,7 @@ func exactly(t *testing.T, o Options, sets ...string) *View {
 	t.Helper()
 	p, err := problem.Parse(base, sets...)
 	check(t, err)
-	trial := &model.Trial{Problem: p, End: 1, Lift: p.Exact, Factor: formula.Num(0), Inputs: []model.Expr{p.Time.Var},
+	trial := &model.Trial{Problem: p, End: p.Time.High, Lift: p.Exact, Factor: formula.Num(0), Inputs: []model.Expr{p.Time.Var},
 		Network: &model.Network{Sizes: []int{1, 1}, Theta: make([]float64, 2)}}
 	v, err := New(&solution.Solution{Problem: p, Pieces: []*model.Trial{trial}}, o)
 	check(t, err)
@@ -134,7 +134,7 @@ func TestCompareAtScatteredTimes(t *testing.T) {
 		fmt.Fprintf(&text, "0,%g,%g\n", time, 2*time*1.25)
 	}
 	v := exactly(t, Options{})
-	places, err := v.Compare(file(t, text.String()))
+	places, err := v.Compare(t.Context(), file(t, text.String()))
 	check(t, err)
 	report, err := v.Report(t.Context(), places)
 	check(t, err)
