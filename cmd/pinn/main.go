@@ -67,7 +67,7 @@ func newApp() *cli.App {
 		Version: buildVersion(),
 		Commands: []*cli.Command{
 			initCommand(), checkCommand(), trainCommand(), evalCommand(), plotCommand(),
-			sweepCommand(), tableauCommand(), completionCommand(),
+			sweepCommand(), tableauCommand(), serveCommand(), completionCommand(),
 		},
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,
