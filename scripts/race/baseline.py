@@ -16,6 +16,7 @@ import time
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -71,7 +72,7 @@ def initial_layers(opt: Namespace) -> Layers:
     sizes = [opt.dim + 1] + [opt.width] * opt.depth + [1]
     return [
         (rng.normal(size=(m, n)) * np.sqrt(2 / (m + n)), rng.uniform(-0.3, 0.3, n))
-        for m, n in zip(sizes, sizes[1:])
+        for m, n in pairwise(sizes)
     ]
 
 

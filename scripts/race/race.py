@@ -94,7 +94,7 @@ def step(python: str) -> bool:
         rounds = [(*our_step(work), *(peer(python, "step", backend=b, **work._asdict())["step_ms"]
                                       for b in ("jax", "torch")))
                   for _ in range(ROUNDS)]
-        ours, megabytes, jax, torch = map(median, zip(*rounds))
+        ours, megabytes, jax, torch = map(median, zip(*rounds, strict=True))
         ratios.append(min(jax, torch) / ours)
         print(f"{name:10} pinn {ours:7.2f} ms ({megabytes:.0f} MB)  JAX {jax:7.2f}  PyTorch {torch:7.2f}",
               f" {ratios[-1]:.2f}x", flush=True)
@@ -118,7 +118,7 @@ def solve(python: str) -> bool:
         default, as_input = our_solve(seed, {}), our_solve(seed, {"network.time": "input"})
         jax = peer(python, "solve", seed=seed, target=TARGET)
         rounds.append((default, as_input, jax["total_s"], jax["train_s"]))
-    default, as_input, total, training = map(median, zip(*rounds))
+    default, as_input, total, training = map(median, zip(*rounds, strict=True))
     for name, ours, want in ("pinn", default, f" (want {SOLVE})"), ("pinn, network.time=input", as_input, ""):
         print(f"{name:24} {ours:.2f} s, JAX {total:.2f} s: {total / ours:.1f}x{want}; "
               f"{training / ours:.1f}x JAX's training loop alone")
