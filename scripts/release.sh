@@ -26,7 +26,8 @@ for target; do
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -tags $tags \
 		-ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/pinn
 	scripts/notices.sh "$stage/$name/third-party" "$target" $tags
-	for file in README.md LICENSE CHANGELOG.md docs configs/*.toml configs/*.csv scripts/sweep-*.sh; do
+	for file in README.md LICENSE CHANGELOG.md docs configs/*.toml configs/*.csv scripts/sweep-*.sh \
+		python/pyproject.toml python/pinn/*.py python/pinn/py.typed; do
 		[ ! -e "$file" ] || tar -cf - "$file" | tar -xf - -C "$stage/$name"
 	done
 	if [ "$os" = windows ]; then

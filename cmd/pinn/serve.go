@@ -35,7 +35,7 @@ func runServe(c *cli.Context) error {
 	select {
 	case err := <-done:
 		return err
-	case <-c.Context.Done():
-		return c.Context.Err()
+	case <-c.Done():
+		return c.Err()
 	}
 }
