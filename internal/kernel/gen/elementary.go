@@ -14,9 +14,6 @@ const (
 	exponentBias = 1023
 	mantissaBits = 52
 	signBit      = 1 << 63
-
-	// perVector is the number of registers that each vector in flight may use.
-	perVector = registers / unroll
 )
 
 // Constants split into doubles, so that subtracting a multiple loses no digits.
@@ -26,9 +23,10 @@ var (
 )
 
 func (g *generator) elementary() {
+	perVector := g.registers / g.inFlight
 	unary := func(name string, steps func(s span, a operand.Mem) []step) {
 		g.function(name, "(dst, a []float64)", func() {
-			g.elementwise(unroll, []string{"dst", "a"}, func(s span, data []operand.Mem) {
+			g.elementwise(g.inFlight, []string{"dst", "a"}, func(s span, data []operand.Mem) {
 				g.interleave(s, perVector, func(i, r int) { g.load(s, data[1], i, r) })
 				g.interleave(s, perVector, steps(s, data[1])...)
 				g.interleave(s, perVector, func(i, r int) { g.store(s, r, data[0], i) })
@@ -44,68 +42,57 @@ func (g *generator) elementary() {
 		bias := g.word(g.arg("bias.base"))
 		g.eachRow([]string{"h", "z"}, func(rows []reg.Register) {
 			h, z := g.word(rows[0]), g.word(rows[1])
-			g.sweep(g.word(g.arg("z.Cols")), wholeSpans(unroll), []reg.Register{h, z}, func(s span) {
-				g.VBROADCASTSD(at(bias), g.v(1))
+			g.sweep(g.word(g.arg("z.Cols")), wholeSpans(g.inFlight), []reg.Register{h, z}, func(s span) {
+				g.broadcast(at(bias), 1)
 				g.interleave(s, perVector, func(i, r int) {
-					g.VADDPD(g.nth(at(z), i), g.v(1), g.v(r))
+					g.apply(plus, g.source(s, at(z), i, r), 1, r)
 					g.store(s, r, at(z), i)
 				})
 				g.interleave(s, perVector, g.tanh(s, at(z))...)
 				g.interleave(s, perVector, func(i, r int) { g.store(s, r, at(h), i) })
 			})
-			g.ADDQ(imm(elementBytes), bias)
+			g.addWord(imm(elementBytes), bias)
 		})
 	})
 }
 
 // The steps below take their argument in a vector's first register and leave
-// the result there. Other register numbers count from that one.
+// the result there. They use four registers and the relay.
 
-// op is the step dst = left op right.
-func (g *generator) op(do instruction, right, left, dst int) step {
-	return func(_, r int) { do(g.v(r+right), g.v(r+left), g.v(r+dst)) }
-}
-
-// with is the step dst = left op constant.
-func (g *generator) with(do instruction, constant float64, left, dst int) step {
-	return func(_, r int) { do(g.constant(constant), g.v(r+left), g.v(r+dst)) }
-}
-
-func (g *generator) set(constant float64, dst int) step {
-	return func(_, r int) { g.VMOVUPD(g.constant(constant), g.v(r+dst)) }
-}
-
-func (g *generator) shiftLeft(bits uint8, dst int) step {
-	return func(_, r int) { g.VPSLLQ(operand.U8(bits), g.v(r+dst), g.v(r+dst)) }
-}
-
-func (g *generator) abs() step {
-	return func(_, r int) { g.VANDPD(g.bits(signBit-1), g.v(r), g.v(r)) }
-}
+func (g *generator) abs() step { return g.withBits(and, signBit-1, 0, 0) }
 
 // odd flips the result's sign where the argument in a is negative.
 func (g *generator) odd(s span, a operand.Mem) step {
 	return func(i, r int) {
 		g.load(s, a, i, r+1)
-		g.VANDPD(g.bits(signBit), g.v(r+1), g.v(r+1))
-		g.VXORPD(g.v(r+1), g.v(r), g.v(r))
+		g.apply(and, g.source(oneVector, g.bits(signBit), 0, r+relay), r+1, r+1)
+		g.apply(xor, vector(r+1), r, r)
 	}
 }
 
-// clamp applies VMINPD or VMAXPD in the order that lets a NaN through.
+// clamp applies minimum or maximum in the order that lets a NaN through.
 func (g *generator) clamp(do instruction, limit float64) step {
 	return func(_, r int) {
-		g.VMOVUPD(g.constant(limit), g.v(r+1))
-		do(g.v(r), g.v(r+1), g.v(r))
+		g.loadVector(g.constant(limit), r+1)
+		g.apply(do, vector(r), r+1, r)
 	}
 }
 
 // horner sets dst to a polynomial in arg; coefficients go from the constant up.
 func (g *generator) horner(coefficients []float64, arg, dst int) []step {
 	last := len(coefficients) - 1
-	steps := []step{g.set(coefficients[last], dst)}
-	for _, c := range slices.Backward(coefficients[:last]) {
-		steps = append(steps, g.with(g.VFMADD213PD, c, arg, dst))
+	if g.foldsLoads {
+		steps := []step{g.set(coefficients[last], dst)}
+		for _, c := range slices.Backward(coefficients[:last]) {
+			steps = append(steps, g.with(scaleAdd, c, arg, dst))
+		}
+		return steps
+	}
+	// Each coefficient is loaded anyway, so it takes the sum, in two registers by turns.
+	sum := [2]int{dst, relay}
+	steps := []step{g.set(coefficients[last], sum[last%2])}
+	for k, c := range slices.Backward(coefficients[:last]) {
+		steps = append(steps, g.set(c, sum[k%2]), g.op(addProduct, sum[(k+1)%2], arg, sum[k%2]))
 	}
 	return steps
 }
@@ -113,7 +100,7 @@ func (g *generator) horner(coefficients []float64, arg, dst int) []step {
 // reduce subtracts register n times a constant from the argument.
 func (g *generator) reduce(parts []float64, n int) (steps []step) {
 	for _, part := range parts {
-		steps = append(steps, g.with(g.VFNMADD231PD, part, n, 0))
+		steps = append(steps, g.with(subProduct, part, n, 0))
 	}
 	return steps
 }
@@ -130,19 +117,19 @@ func (g *generator) tanh(s span, a operand.Mem) []step {
 	)
 	return slices.Concat(
 		[]step{
-			g.abs(), g.clamp(g.VMINPD, saturation),
-			g.set(halfPower, m), g.with(g.VFMADD231PD, 2/math.Ln2, u, m),
-			g.with(g.VSUBPD, halfPower, m, t), g.with(g.VFNMADD231PD, math.Ln2/2, t, u),
-			g.shiftLeft(mantissaBits, m), g.with(g.VSUBPD, 0.5, m, m),
-			g.op(g.VMULPD, u, u, t),
+			g.abs(), g.clamp(minimum, saturation),
+			g.set(halfPower, m), g.with(addProduct, 2/math.Ln2, u, m),
+			g.with(minus, halfPower, m, t), g.with(subProduct, math.Ln2/2, t, u),
+			g.shiftLeft(mantissaBits, m), g.with(minus, 0.5, m, m),
+			g.op(times, u, u, t),
 		},
 		g.horner([]float64{1, 4.0 / 33, 1.0 / 495}, t, q),
-		[]step{g.op(g.VMULPD, q, u, u)},
+		[]step{g.op(times, q, u, u)},
 		g.horner([]float64{1, 5.0 / 11, 2.0 / 99, 1.0 / 10395}, t, q),
 		[]step{
-			g.op(g.VADDPD, q, u, t),
-			g.op(g.VFMADD231PD, m, t, u), g.op(g.VFMADD231PD, m, t, q),
-			g.op(g.VDIVPD, q, u, u), g.odd(s, a),
+			g.op(plus, q, u, t),
+			g.op(addProduct, m, t, u), g.op(addProduct, m, t, q),
+			g.op(over, q, u, u), g.odd(s, a),
 		},
 	)
 }
@@ -162,16 +149,16 @@ func (g *generator) exp() []step {
 	}
 	return slices.Concat(
 		[]step{
-			g.clamp(g.VMINPD, limit), g.clamp(g.VMAXPD, -limit),
-			g.set(rounder, n), g.with(g.VFMADD231PD, 1/math.Ln2, arg, n), g.with(g.VSUBPD, rounder, n, n),
+			g.clamp(minimum, limit), g.clamp(maximum, -limit),
+			g.set(rounder, n), g.with(addProduct, 1/math.Ln2, arg, n), g.with(minus, rounder, n, n),
 		},
 		g.reduce(ln2Parts, n),
 		g.horner(taylor, arg, p),
 		[]step{
-			g.set(power, half), g.with(g.VFMADD231PD, 0.5, n, half),
-			g.op(g.VSUBPD, half, n, n), g.with(g.VADDPD, 2*power, n, n),
+			g.set(power, half), g.with(addProduct, 0.5, n, half),
+			g.op(minus, half, n, n), g.with(plus, 2*power, n, n),
 			g.shiftLeft(mantissaBits, half), g.shiftLeft(mantissaBits, n),
-			g.op(g.VMULPD, half, p, p), g.op(g.VMULPD, n, p, arg),
+			g.op(times, half, p, p), g.op(times, n, p, arg),
 		},
 	)
 }
@@ -188,14 +175,14 @@ func (g *generator) sine(phase float64) []step {
 	}
 	return slices.Concat(
 		[]step{
-			g.abs(), g.set(phase, sign), g.with(g.VFMADD231PD, 1/math.Pi, arg, sign),
-			g.with(g.VADDPD, rounder, sign, sign), g.with(g.VSUBPD, rounder, sign, t),
-			g.with(g.VSUBPD, phase, t, t), g.shiftLeft(63, sign),
+			g.abs(), g.set(phase, sign), g.with(addProduct, 1/math.Pi, arg, sign),
+			g.with(plus, rounder, sign, sign), g.with(minus, rounder, sign, t),
+			g.with(minus, phase, t, t), g.shiftLeft(63, sign),
 		},
 		g.reduce(piParts, t),
-		[]step{g.op(g.VMULPD, arg, arg, t)},
+		[]step{g.op(times, arg, arg, t)},
 		g.horner(taylor, t, p),
-		[]step{g.op(g.VMULPD, t, p, p), g.op(g.VFMADD231PD, p, arg, arg), g.op(g.VXORPD, sign, arg, arg)},
+		[]step{g.op(times, t, p, p), g.op(addProduct, p, arg, arg), g.op(xor, sign, arg, arg)},
 	)
 }
 

@@ -10,15 +10,13 @@ func (g *generator) repeat(count operand.Op, body func()) {
 	loop := g.label("loop")
 	g.place(loop)
 	body()
-	g.DECQ(count)
-	g.JNZ(loop)
+	g.countDown(count, loop)
 }
 
-// times is repeat for a count that may be zero.
-func (g *generator) times(count operand.Op, body func()) {
+// repeatAny is repeat for a count that may be zero.
+func (g *generator) repeatAny(count operand.Op, body func()) {
 	done := g.label("done")
-	g.CMPQ(count, imm(0))
-	g.JEQ(done)
+	g.jumpIf(count, equal, imm(0), done)
 	g.repeat(count, body)
 	g.place(done)
 }
@@ -26,10 +24,9 @@ func (g *generator) times(count operand.Op, body func()) {
 // ifZero branches on a word.
 func (g *generator) ifZero(word operand.Op, then, otherwise func()) {
 	other, done := g.label("else"), g.label("done")
-	g.CMPQ(word, imm(0))
-	g.JNE(other)
+	g.jumpIf(word, unequal, imm(0), other)
 	then()
-	g.JMP(done)
+	g.jump(done)
 	g.place(other)
 	otherwise()
 	g.place(done)
@@ -43,13 +40,15 @@ type span struct {
 	single  bool
 }
 
+var oneVector = span{vectors: 1}
+
 // wholeSpans covers any number of vectors, the given number at a time where it can.
 func wholeSpans(vectors int) []span {
 	var spans []span
 	for ; vectors > 1; vectors = (vectors + 1) / 2 {
 		spans = append(spans, span{vectors: vectors})
 	}
-	return append(spans, span{vectors: 1})
+	return append(spans, oneVector)
 }
 
 // allSpans covers any number of elements.
@@ -67,17 +66,17 @@ func (g *generator) elements(s span) int {
 // load reads the i-th vector from m into register r.
 func (g *generator) load(s span, m operand.Mem, i, r int) {
 	if s.single {
-		g.VMOVSD(m, x(r))
+		g.loadLow(m, r)
 	} else {
-		g.VMOVUPD(g.nth(m, i), g.v(r))
+		g.loadVector(g.nth(m, i), r)
 	}
 }
 
 // source is the i-th vector from m as an operand, by way of spare if need be.
 func (g *generator) source(s span, m operand.Mem, i, spare int) operand.Op {
-	if s.single {
+	if s.single || !g.foldsLoads {
 		g.load(s, m, i, spare)
-		return g.v(spare)
+		return vector(spare)
 	}
 	return g.nth(m, i)
 }
@@ -85,9 +84,9 @@ func (g *generator) source(s span, m operand.Mem, i, spare int) operand.Op {
 // store writes register r to the i-th vector from m.
 func (g *generator) store(s span, r int, m operand.Mem, i int) {
 	if s.single {
-		g.VMOVSD(x(r), m)
+		g.storeLow(r, m)
 	} else {
-		g.VMOVUPD(g.v(r), g.nth(m, i))
+		g.storeVector(r, g.nth(m, i))
 	}
 }
 
@@ -97,12 +96,10 @@ func (g *generator) cover(left operand.Op, spans []span, body func(span)) {
 	for _, s := range spans {
 		loop, next := g.label("span"), g.label("next")
 		g.place(loop)
-		g.CMPQ(left, imm(g.elements(s)))
-		g.JLT(next)
+		g.jumpIf(left, less, imm(g.elements(s)), next)
 		body(s)
-		g.SUBQ(imm(g.elements(s)), left)
-		g.JNZ(loop)
-		g.JMP(finished)
+		g.useUp(g.elements(s), left, loop)
+		g.jump(finished)
 		g.place(next)
 	}
 	g.place(finished)
@@ -113,7 +110,7 @@ func (g *generator) sweep(left operand.Op, spans []span, pointers []reg.Register
 	g.cover(left, spans, func(s span) {
 		body(s)
 		for _, p := range pointers {
-			g.ADDQ(imm(g.elements(s)*elementBytes), p)
+			g.addWord(imm(g.elements(s)*elementBytes), p)
 		}
 	})
 }
@@ -128,20 +125,16 @@ func (g *generator) tiles(left operand.Op, tallest int, body func(rows int)) {
 	}
 	borrow := tallest / 3
 	g.place(choose)
-	g.CMPQ(left, imm(tallest+borrow))
-	g.JGT(entry[tallest])
-	g.CMPQ(left, imm(tallest))
-	g.JGT(entry[tallest-borrow])
+	g.jumpIf(left, greater, imm(tallest+borrow), entry[tallest])
+	g.jumpIf(left, greater, imm(tallest), entry[tallest-borrow])
 	for rows := 1; rows < tallest; rows++ {
-		g.CMPQ(left, imm(rows))
-		g.JEQ(entry[rows])
+		g.jumpIf(left, equal, imm(rows), entry[rows])
 	}
 	for rows := tallest; rows > 0; rows-- {
 		g.place(entry[rows])
 		body(rows)
-		g.SUBQ(imm(rows), left)
-		g.JNZ(choose)
-		g.JMP(done)
+		g.useUp(rows, left, choose)
+		g.jump(done)
 	}
 	g.place(done)
 }
@@ -156,20 +149,7 @@ func (g *generator) eachRow(matrices []string, body func(rows []reg.Register)) {
 	g.repeat(g.local(g.arg(matrices[0]+".Rows")), func() {
 		body(rows)
 		for i, name := range matrices {
-			g.ADDQ(g.bytes(g.arg(name+".Stride")), rows[i])
+			g.addWord(g.bytes(g.arg(name+".Stride")), rows[i])
 		}
 	})
 }
-
-// interleave emits each step for every vector of a span before the next step,
-// so that independent chains overlap. Vector i owns registers from i·each.
-func (g *generator) interleave(s span, each int, steps ...step) {
-	for _, do := range steps {
-		for i := range s.vectors {
-			do(i, i*each)
-		}
-	}
-}
-
-// step emits instructions for vector i, whose registers start at r.
-type step func(i, r int)

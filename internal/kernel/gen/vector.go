@@ -19,13 +19,10 @@ func (g *generator) elementwise(vectors int, names []string, body func(s span, d
 	g.sweep(g.word(g.arg(names[0]+".len")), allSpans(vectors), pointers, func(s span) { body(s, data) })
 }
 
-// instruction is an AVX instruction; operands come in Go's order, the result last.
-type instruction func(...operand.Op)
-
 func (g *generator) arithmetic() {
-	const scalar = registers - 1
+	scalar := g.registers - 1
 	g.function("fill", "(dst []float64, v float64)", func() {
-		g.VBROADCASTSD(g.arg("v"), g.v(scalar))
+		g.broadcast(g.arg("v"), scalar)
 		g.elementwise(unroll, []string{"dst"}, func(s span, data []operand.Mem) {
 			for i := range s.vectors {
 				g.store(s, scalar, data[0], i)
@@ -40,15 +37,15 @@ func (g *generator) arithmetic() {
 			if adds {
 				g.load(s, data[0], i, 1)
 			}
-			op(right(i), g.v(0), g.v(1))
+			g.apply(op, right(i), 0, 1)
 			g.store(s, 1, data[0], i)
 		}
 	}
 	withScalar := func(name string, op instruction, adds bool) {
 		g.function(name, "(dst, a []float64, v float64)", func() {
-			g.VBROADCASTSD(g.arg("v"), g.v(scalar))
+			g.broadcast(g.arg("v"), scalar)
 			g.elementwise(unroll, []string{"dst", "a"}, func(s span, data []operand.Mem) {
-				combine(s, data, op, adds, func(int) operand.Op { return g.v(scalar) })
+				combine(s, data, op, adds, func(int) operand.Op { return vector(scalar) })
 			})
 		})
 	}
@@ -59,18 +56,19 @@ func (g *generator) arithmetic() {
 			})
 		})
 	}
-	withScalar("shift", g.VADDPD, false)
-	withScalar("scale", g.VMULPD, false)
-	withScalar("addScaled", g.VFMADD231PD, true)
-	withVector("add", g.VADDPD, false)
-	withVector("sub", g.VSUBPD, false)
-	withVector("product", g.VMULPD, false)
-	withVector("quotient", g.VDIVPD, false)
-	withVector("addProduct", g.VFMADD231PD, true)
+	withScalar("shift", plus, false)
+	withScalar("scale", times, false)
+	withScalar("addScaled", addProduct, true)
+	withVector("add", plus, false)
+	withVector("sub", minus, false)
+	withVector("product", times, false)
+	withVector("quotient", over, false)
+	withVector("addProduct", addProduct, true)
 }
 
 func (g *generator) reductions() {
-	const sums, spare = 8, registers - 2
+	const sums = 8
+	spare := g.registers - 2
 	reduce := func(name, signature string, args []string, add func(s span, data []operand.Mem, i int)) {
 		g.function(name, signature, func() {
 			for r := range sums {
@@ -84,18 +82,18 @@ func (g *generator) reductions() {
 			})
 			for half := sums / 2; half > 0; half /= 2 {
 				for r := range half {
-					g.VADDPD(g.v(r+half), g.v(r), g.v(r))
+					g.apply(plus, vector(r+half), r, r)
 				}
 			}
 			g.sumLanes(0, spare)
-			g.VMOVSD(x(0), locate(g.ReturnIndex(0), nil))
+			g.storeLow(0, locate(g.signature.Results().At(0), nil))
 		})
 	}
 	reduce("dot", "(a, b []float64) float64", []string{"a", "b"}, func(s span, data []operand.Mem, i int) {
-		g.VFMADD231PD(g.source(s, data[1], i, spare+1), g.v(spare), g.v(i))
+		g.apply(addProduct, g.source(s, data[1], i, spare+1), spare, i)
 	})
 	reduce("sum", "(a []float64) float64", []string{"a"}, func(_ span, _ []operand.Mem, i int) {
-		g.VADDPD(g.v(spare), g.v(i), g.v(i))
+		g.apply(plus, vector(spare), i, i)
 	})
 }
 
@@ -106,26 +104,26 @@ func (g *generator) adam() {
 	)
 	g.function("adam", "(theta, m, v, grad []float64, beta1, beta2, rate, epsilon float64)", func() {
 		for i, name := range []string{"beta1", "beta2", "rate", "epsilon"} {
-			g.VBROADCASTSD(g.arg(name), g.v(beta1+i))
+			g.broadcast(g.arg(name), beta1+i)
 		}
-		g.VMOVUPD(g.constant(1), g.v(rest2))
-		g.VSUBPD(g.v(beta1), g.v(rest2), g.v(rest1))
-		g.VSUBPD(g.v(beta2), g.v(rest2), g.v(rest2))
+		g.loadVector(g.constant(1), rest2)
+		g.apply(minus, vector(beta1), rest2, rest1)
+		g.apply(minus, vector(beta2), rest2, rest2)
 		g.elementwise(1, []string{"theta", "m", "v", "grad"}, func(s span, data []operand.Mem) {
 			for r := range data {
 				g.load(s, data[r], 0, r)
 			}
-			g.VMULPD(g.v(beta1), g.v(m), g.v(m))
-			g.VFMADD231PD(g.v(rest1), g.v(grad), g.v(m))
+			g.apply(times, vector(beta1), m, m)
+			g.apply(addProduct, vector(rest1), grad, m)
 			g.store(s, m, data[m], 0)
-			g.VMULPD(g.v(grad), g.v(grad), g.v(grad))
-			g.VMULPD(g.v(beta2), g.v(v), g.v(v))
-			g.VFMADD231PD(g.v(rest2), g.v(grad), g.v(v))
+			g.apply(times, vector(grad), grad, grad)
+			g.apply(times, vector(beta2), v, v)
+			g.apply(addProduct, vector(rest2), grad, v)
 			g.store(s, v, data[v], 0)
-			g.VSQRTPD(g.v(v), g.v(v))
-			g.VADDPD(g.v(epsilon), g.v(v), g.v(v))
-			g.VDIVPD(g.v(v), g.v(m), g.v(m))
-			g.VFNMADD231PD(g.v(rate), g.v(m), g.v(theta))
+			g.sqrt(v)
+			g.apply(plus, vector(epsilon), v, v)
+			g.apply(over, vector(v), m, m)
+			g.apply(subProduct, vector(rate), m, theta)
 			g.store(s, theta, data[theta], 0)
 		})
 	})
