@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -43,6 +45,29 @@ func TestProductsMatchNaiveLoops(t *testing.T) {
 				checkMatrix(t, p.name+" aligned", c, 0, func(i, j int) float64 { return aligned.Row(i)[j] })
 				p.do(c, p.a, p.b, true)
 				checkMatrix(t, p.name, c, 1e-12, func(i, j int) float64 { return 2 * naiveDot(a.Row(i), bt.Row(j)) })
+			}
+		}
+	})
+}
+
+// The shapes reach every register tile and every ragged edge.
+func TestMulAtEveryTileStepAndMode(t *testing.T) {
+	eachSet(t, func(t *testing.T, rng *rand.Rand) {
+		for rows := 1; rows <= 14; rows++ {
+			for cols := 1; cols <= 75; cols++ {
+				for _, mode := range []float64{overwrite, accumulate, subtract} {
+					depth := []int{1, 2, 11}[rng.IntN(3)]
+					steps := [][2]int{{depth + 1, 1}, {1, rows + 2}, {3 * depth, 3}, {0, 1}, {1, 0}}[rng.IntN(5)]
+					a := randomVector(rng, rows*steps[0]+depth*steps[1])
+					b, c := randomMatrix(rng, depth, cols), randomMatrix(rng, rows, cols)
+					want := clone(c)
+					mulGo(want, a, steps[0], steps[1], b, mode)
+					if mode == overwrite {
+						fillGo(c.Data, math.NaN())
+					}
+					active.mul(c, a, steps[0], steps[1], b, mode)
+					checkMatrix(t, fmt.Sprint("mode ", mode, ", steps ", steps), c, 1e-14, func(i, j int) float64 { return want.Row(i)[j] })
+				}
 			}
 		}
 	})

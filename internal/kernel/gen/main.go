@@ -46,7 +46,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, t := range []target{x86Target("avx2", reg.S256), x86Target("avx512", reg.S512)} {
+	for _, t := range []target{x86Target("avx2", reg.S256), x86Target("avx512", reg.S512), neonTarget()} {
 		if err := generate(t, operands, *dir); err != nil {
 			log.Fatal(err)
 		}
