@@ -25,7 +25,7 @@ const (
 	callVariable = "PINN_MODEL_CALL"
 )
 
-// LLVM lets the V1 and V2 dispatch more instructions a cycle than they can fetch, hence the widths.
+// A width caps the operations dispatched in a cycle. LLVM's are about twice these, and would hide loop overhead.
 var cores = []struct{ name, width string }{{"neoverse-n1", "4"}, {"neoverse-v1", "8"}, {"neoverse-v2", "8"}}
 
 // modelled is one call of a kernel. Its work is in multiply-adds for a product, and otherwise in elements.
