@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/palette/moreland"
@@ -11,21 +12,53 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// shades leaves one entry of an 8-bit palette for empty dots.
-const shades = 255
+const (
+	// shades leaves one entry of an 8-bit palette for empty dots.
+	shades = 255
+	// mostContours is how many round levels a map shows.
+	mostContours = 12
+	// flatEnd is the share of the scale at each end that gets no round level. A solution often rests at its
+	// least or greatest value, and a contour there would trace its noise.
+	flatEnd = 0.01
+)
 
 // colourScale turns values into colours whose lightness rises in step with them.
 type colourScale struct {
 	span
 	palette color.Palette // the shades, then transparent
+	levels  []float64     // of the contours
 }
 
-func newColourScale(maps []Map) colourScale {
-	s := emptySpan(false)
+func newColourScale(maps []Map, contours bool, levels []float64) colourScale {
+	all := emptySpan(false)
 	for _, m := range maps {
-		s.include(m.Z...)
+		all.include(m.Z...)
 	}
-	return colourScale{s.opened(), append(viridis(), color.Transparent)}
+	s := colourScale{span: all.opened(), palette: append(viridis(), color.Transparent)}
+	keep := func(level, end float64) {
+		if room := end * (s.high - s.low); contours && s.low+room <= level && level <= s.high-room {
+			s.levels = append(s.levels, level)
+		}
+	}
+	for _, level := range slices.Compact(slices.Sorted(slices.Values(levels))) {
+		keep(level, 0)
+	}
+	if levels == nil {
+		for _, tick := range s.ticks(vg.Length(math.Inf(1)), false, mostContours) {
+			keep(tick.Value, flatEnd)
+		}
+	}
+	return s
+}
+
+// contourStyle is light on the dark part of the scale, and dark on the light.
+func (s colourScale) contourStyle(level float64) draw.LineStyle {
+	const lightFrom = 0.6 * shades
+	style := draw.LineStyle{Color: color.White, Width: 0.5}
+	if s.index(level) >= lightFrom {
+		style.Color = color.Black
+	}
+	return style
 }
 
 // viridis interpolates ten colours of the map of that name, linearly in CIELAB lightness.
@@ -64,20 +97,38 @@ func (s colourScale) raster(value func(x, y float64) float64) painter {
 	}
 }
 
-// bar returns the colour bar.
-func (s colourScale) bar(label string) block {
-	const (
-		width   vg.Length = 14
-		tallest           = 1.5 * panelHeight
-		// The room under and over a map's data area.
-		under, over vg.Length = 40, 24
-	)
-	p := newPanel("", "", label, span{high: 1}, s.span)
-	p.HideX()
-	p.Add(s.raster(func(_, y float64) float64 { return y }))
-	trial := draw.Canvas{Rectangle: vg.Rectangle{Max: vg.Point{X: panelWidth, Y: panelHeight}}}
-	return block{vg.Point{X: margin + p.DataCanvas(trial).Min.X + width}, func(c draw.Canvas) {
-		spare := max(c.Size().Y-tallest, 0) / 2
-		p.Draw(draw.Crop(c, margin, 0, spare+under, -spare-over))
-	}}
+// marked returns the levels, and the round values with room between them on a bar of this height.
+func (s colourScale) marked(height vg.Length) []float64 {
+	values, room := slices.Clone(s.levels), (s.high-s.low)*float64(2*tickSize/height)
+	for _, tick := range s.ticks(height, false, mostTicks) {
+		if !slices.ContainsFunc(s.levels, func(level float64) bool { return math.Abs(level-tick.Value) < room }) {
+			values = append(values, tick.Value)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
+// bar returns the colour bar, which marks the contours. It lines up with maps that have this room over them.
+func (s colourScale) bar(label string, over vg.Length) block {
+	const width, shortest, tallest vg.Length = 14, 110, 320
+	ofHeight := func(height vg.Length) block {
+		p := newPanel("", "", label, span{high: 1}, s.span, vg.Point{X: width, Y: height})
+		p.HideX()
+		if s.levels != nil {
+			p.Y.Tick.Marker = s.ticksAt(s.marked(height), height, false)
+		}
+		p.Add(s.raster(func(_, y float64) float64 { return y }), painter(func(c draw.Canvas, p *plot.Plot) {
+			for _, level := range s.levels {
+				c.StrokeLines(s.contourStyle(level), placed(c, p, Line{{0, level}, {1, level}}))
+			}
+		}), painter(frame))
+		return p.block()
+	}
+	// Its labels are widest when it is tallest.
+	return pad(block{vg.Point{X: ofHeight(tallest).size.X, Y: over + shortest + footroom}, func(c draw.Canvas) {
+		room := c.Size().Y - over - footroom
+		height := min(room, tallest)
+		ofHeight(height).draw(draw.Crop(c, 0, 0, footroom-tickRoom+(room-height)/2, 0))
+	}})
 }

@@ -18,43 +18,75 @@ type Series struct {
 	Line, Marks bool   // with neither, a line
 	Hollow      []bool // which marks are drawn hollow
 	Colour      int    // series with one index share a colour
+	// Low and High are the ends of a bar through each point, or nil.
+	Low, High []float64
 }
 
 // Curves is a panel of series. A log axis leaves out values that are not positive.
 type Curves struct {
 	Title, XLabel, YLabel string
 	LogX, LogY            bool
-	Series                []Series
+	// XTicks, if given, replace the round numbers along X. WholeX keeps those to whole ones.
+	XTicks []float64
+	WholeX bool
+	Series []Series
+	Guides []Guide
+	// Seams are the values of X at which materials meet.
+	Seams []float64
 }
 
 var gridColour = color.Gray{Y: 230}
 
-func (cs Curves) block() block {
-	x, y := emptySpan(cs.LogX), emptySpan(cs.LogY)
+func (cs Curves) spans() (x, y span) {
+	x, y = emptySpan(cs.LogX), emptySpan(cs.LogY)
+	x.whole = cs.WholeX
 	for _, s := range cs.Series {
 		for i := range min(len(s.X), len(s.Y)) {
 			if x.shows(s.X[i]) && y.shows(s.Y[i]) {
 				x.include(s.X[i])
 				y.include(s.Y[i])
+				y.include(s.bar(i, y)...)
 			}
 		}
 	}
-	p := newPanel(cs.Title, cs.XLabel, cs.YLabel, x.padded(), y.padded())
+	for _, g := range cs.Guides {
+		x.include(g.From.X, g.To.X)
+		y.include(g.From.Y, g.To.Y)
+	}
+	return x.padded(), y.padded()
+}
+
+// block leaves this room on the right, for the names of guides.
+func (cs Curves) block(right vg.Length) block {
+	x, y := cs.spans()
+	guides := slices.DeleteFunc(slices.Clone(cs.Guides), func(g Guide) bool {
+		return !x.shows(g.From.X) || !x.shows(g.To.X) || !y.shows(g.From.Y) || !y.shows(g.To.Y)
+	})
+	p := newPanel(cs.Title, cs.XLabel, cs.YLabel, x, y, panelArea)
+	if p.right = right; cs.XTicks != nil {
+		p.X.Tick.Marker = x.ticksAt(slices.Compact(slices.Sorted(slices.Values(cs.XTicks))), panelArea.X, true)
+	}
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = gridColour, gridColour
-	p.Add(grid)
-	pens := pensFor(cs.Series)
-	for k, s := range cs.Series {
-		p.Add(painter(func(c draw.Canvas, p *plot.Plot) { s.paint(c, p, pens[k], x, y) }))
+	p.Add(grid, paintGuides(guides), painter(func(c draw.Canvas, p *plot.Plot) {
+		for _, at := range cs.Seams {
+			if x.low <= at && at <= x.high {
+				c.StrokeLines(guideStyle, placed(c, p, Line{{at, y.low}, {at, y.high}}))
+			}
+		}
+		for k, pen := range pensFor(cs.Series) {
+			cs.Series[k].paint(c, p, pen, x, y)
+		}
+	}))
+	return p.block()
+}
+
+// bar returns the ends of the bar through point i, or nil if it has none on the axis y.
+func (s Series) bar(i int, y span) []float64 {
+	if i >= min(len(s.Low), len(s.High)) || !y.shows(s.Low[i]) || !y.shows(s.High[i]) || s.Low[i] == s.High[i] {
+		return nil
 	}
-	key := legend(cs.Series, pens)
-	size := panelSize(p, vg.Point{X: panelWidth, Y: panelHeight})
-	return block{size.Add(vg.Point{X: key.size.X}), func(c draw.Canvas) {
-		c.Max.X = c.Min.X + size.X
-		p.Draw(c)
-		c.Min.X, c.Max.Y = c.Max.X, p.DataCanvas(c).Max.Y
-		key.draw(c)
-	}}
+	return []float64{s.Low[i], s.High[i]}
 }
 
 func (s Series) paint(c draw.Canvas, p *plot.Plot, pen pen, x, y span) {
@@ -72,6 +104,9 @@ func (s Series) paint(c draw.Canvas, p *plot.Plot, pen pen, x, y span) {
 		}
 		at := vg.Point{X: toX(s.X[i]), Y: toY(s.Y[i])}
 		run = append(run, at)
+		if ends := s.bar(i, y); ends != nil {
+			pen.bar(c, at.X, toY(ends[0]), toY(ends[1]))
+		}
 		if s.Marks {
 			marks, hollow = append(marks, at), append(hollow, i < len(s.Hollow) && s.Hollow[i])
 		}
@@ -102,40 +137,4 @@ func thinned(points []vg.Point) []vg.Point {
 		}
 	}
 	return kept
-}
-
-// legend names the series in columns of its own, so that it covers no data.
-func legend(series []Series, pens []pen) block {
-	const (
-		rows                  = 17 // fit beside a panel
-		mostColumns           = 6
-		rowHeight   vg.Length = 13
-		sample      vg.Length = 26 // long enough to show a pattern of dashes
-	)
-	style := textStyle(tickSize)
-	style.YAlign = draw.YCenter
-	var entries []block
-	for k, s := range series {
-		if s.Name == "" {
-			continue
-		}
-		name := printable(s.Name)
-		entries = append(entries, block{vg.Point{X: margin + sample + labelGap + style.Width(name), Y: rowHeight}, func(c draw.Canvas) {
-			at := func(x vg.Length) vg.Point { return vg.Point{X: c.Min.X + margin + x, Y: c.Center().Y} }
-			pens[k].stroke(c, []vg.Point{at(0), at(sample)})
-			if s.Marks {
-				pens[k].mark(c, at(sample/2), len(s.Hollow) >= len(s.X) && !slices.Contains(s.Hollow, false))
-			}
-			c.FillText(style, at(sample+labelGap), name)
-		}})
-	}
-	var columns []block
-	for column := range slices.Chunk(entries[:min(len(entries), rows*mostColumns)], rows) {
-		width := above(column...).size.X
-		for i := range column {
-			column[i].size.X = width
-		}
-		columns = append(columns, above(column...))
-	}
-	return beside(columns...)
 }

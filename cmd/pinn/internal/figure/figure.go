@@ -1,14 +1,14 @@
-// Package figure draws panels of curves and colour maps as PNG or SVG.
+// Package figure draws panels of curves and colour maps as PNG, SVG or PDF.
 package figure
 
 import (
 	"bytes"
 	"image/color"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -21,132 +21,75 @@ import (
 const (
 	dotsPerInch = 144
 	maxPanels   = 64
-	oneRowUpTo  = 3 // panels
-
-	// Lengths are in points.
-	margin      vg.Length = 8
-	titleHeight vg.Length = 24
 )
 
 // Figure is panels of curves, then panels of maps, which share one colour scale.
 type Figure struct {
-	Title    string
+	Title string
+	// Warning is one line, shown in a banner across the top.
+	Warning  string
 	Curves   []Curves
 	Maps     []Map
 	MapLabel string // of the colour bar
+	// Contours draws lines on the maps: at Levels, or else at round values.
+	Contours bool
+	Levels   []float64
 }
 
-// Save writes f as PNG or SVG, by path's extension. The file appears whole or not at all.
+var formats = map[string]func(block, io.Writer) error{".png": block.writePNG, ".svg": block.writeSVG, ".pdf": block.writePDF}
+
+// Save writes f in the format that path's extension names. The file appears whole or not at all.
 func (f Figure) Save(path string) error {
-	format := strings.ToLower(filepath.Ext(path))
-	if format != ".png" && format != ".svg" {
-		return input.Errorf("%s: unknown format for a plot; end the name with .png or .svg", path)
+	write, known := formats[strings.ToLower(filepath.Ext(path))]
+	if !known {
+		return input.Errorf("%s: unknown format for a plot; end the name with .png, .svg or .pdf", path)
 	}
 	if n := len(f.Curves) + len(f.Maps); n > maxPanels {
 		return input.Errorf("%s: %d panels are more than the limit of %d; plot fewer", path, n, maxPanels)
 	}
-	page := f.page()
-	if format == ".png" {
-		return replace.File(path, page.writePNG)
+	scale := newColourScale(f.Maps, f.Contours, f.Levels)
+	if f.Contours && f.Levels != nil && scale.levels == nil {
+		return input.Errorf("%s: no contour level lies in the range of %s, %.6g to %.6g; give levels within it", path, f.MapLabel, scale.low, scale.high)
 	}
-	return replace.File(path, page.writeSVG)
+	return replace.File(path, func(w io.Writer) error { return write(f.page(scale), w) })
 }
 
-// block is a part of a figure, with the size that it needs.
-type block struct {
-	size vg.Point
-	draw func(draw.Canvas)
-}
-
-func (f Figure) page() block {
-	var curves, maps []block
-	for _, c := range f.Curves {
-		curves = append(curves, c.block())
-	}
-	scale := newColourScale(f.Maps)
-	for _, m := range f.Maps {
-		maps = append(maps, m.block(scale))
-	}
-	parts := []block{tile(curves)}
-	if len(maps) > 0 {
-		parts = append(parts, beside(tile(maps), scale.bar(f.MapLabel)))
+func (f Figure) page(scale colourScale) block {
+	parts := []block{sunk(curvesBlock(f.Curves))}
+	if len(f.Maps) > 0 {
+		parts = append(parts, sunk(beside(sunk(mapsBlock(f.Maps, scale)), scale.bar(f.MapLabel, headroom(f.Maps[0].Title)))))
 	}
 	body := above(parts...)
-	if len(curves)+len(maps) <= oneRowUpTo {
+	if len(f.Curves)+len(f.Maps) <= oneRowUpTo {
 		body = beside(parts...)
 	}
 	if f.Title != "" {
-		body = above(heading(f.Title), body)
+		body = above(caption(f.Title, textStyle(headingSize)), body)
+	}
+	if f.Warning != "" {
+		body = withBanner(f.Warning, body)
 	}
 	return pad(body)
 }
 
-func heading(title string) block {
-	style := textStyle(headingSize)
+// caption is a centred line of text.
+func caption(words string, style text.Style) block {
 	style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
-	title = printable(title)
-	return block{vg.Point{X: style.Width(title), Y: titleHeight}, func(c draw.Canvas) { c.FillText(style, c.Center(), title) }}
+	words = printable(words)
+	return pad(block{vg.Point{X: style.Width(words), Y: style.Font.Size}, func(c draw.Canvas) { c.FillText(style, c.Center(), words) }})
 }
 
-func pad(b block) block {
-	return block{b.size.Add(vg.Point{X: 2 * margin, Y: 2 * margin}), func(c draw.Canvas) {
-		b.draw(draw.Crop(c, margin, -margin, margin, -margin))
-	}}
-}
+var bannerColour, warningColour = rgb(0xfde9e7), rgb(0xa01408)
 
-// beside sets blocks in a row, all of one height.
-func beside(blocks ...block) block {
-	var size vg.Point
-	for _, b := range blocks {
-		size = vg.Point{X: size.X + b.size.X, Y: max(size.Y, b.size.Y)}
-	}
-	return block{size, func(c draw.Canvas) {
-		for _, b := range blocks {
-			c.Max.X = c.Min.X + b.size.X
-			b.draw(c)
-			c.Min.X = c.Max.X
-		}
-	}}
-}
-
-// above sets blocks in a column, centred.
-func above(blocks ...block) block {
-	var size vg.Point
-	for _, b := range blocks {
-		size = vg.Point{X: max(size.X, b.size.X), Y: size.Y + b.size.Y}
-	}
-	return block{size, func(c draw.Canvas) {
-		for _, b := range blocks {
-			c.Min.Y = c.Max.Y - b.size.Y
-			spare := (c.Size().X - b.size.X) / 2
-			b.draw(draw.Crop(c, spare, -spare, 0, 0))
-			c.Max.Y = c.Min.Y
-		}
-	}}
-}
-
-// tile sets panels in a grid of equal cells that is about as many wide as high.
-func tile(panels []block) block {
-	columns := max(len(panels), 1)
-	if columns > oneRowUpTo {
-		columns = int(math.Ceil(math.Sqrt(float64(columns))))
-	}
-	var cell vg.Point
-	for _, p := range panels {
-		size := pad(p).size
-		cell = vg.Point{X: max(cell.X, size.X), Y: max(cell.Y, size.Y)}
-	}
-	var rows []block
-	for start := 0; start < len(panels); start += columns {
-		var cells []block
-		for _, p := range panels[start:min(start+columns, len(panels))] {
-			cells = append(cells, block{cell, pad(p).draw})
-		}
-		row := beside(cells...)
-		row.size.X = vg.Length(columns) * cell.X // keeps a short last row to the left
-		rows = append(rows, row)
-	}
-	return above(rows...)
+func withBanner(warning string, body block) block {
+	style := textStyle(labelSize)
+	style.Color = warningColour
+	line := caption(warning, style)
+	return above(block{vg.Point{X: max(line.size.X, body.size.X), Y: line.size.Y}, func(c draw.Canvas) {
+		c.SetColor(bannerColour)
+		c.Fill(c.Path())
+		line.draw(c)
+	}}, body)
 }
 
 func (b block) writePNG(w io.Writer) error {

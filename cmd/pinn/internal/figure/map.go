@@ -3,9 +3,6 @@ package figure
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // Map is a panel that shows values on a grid as colours.
@@ -13,39 +10,46 @@ type Map struct {
 	Title, XLabel, YLabel string
 	X, Y                  []float64 // increasing, at any spacing
 	Z                     []float64 // Z[i*len(Y)+j] is at X[i], Y[j]; NaN is left empty
-	EqualAspect           bool      // ignored for a strip too thin to see
+	// EqualAspect draws the axes to one scale, as far as [Proportions] allows.
+	EqualAspect bool
+	// Rim outlines a shape, and Seams the materials in it.
+	Rim, Seams []Line
+	// Boxes are outlined too, as far as they lie in the map.
+	Boxes []Box
 }
 
-const (
-	thinnest           = 5   // the greatest ratio of sides that is drawn to scale
-	mapSide  vg.Length = 230 // the height of a square that is drawn to scale
-)
-
-func (m Map) block(scale colourScale) block {
-	x, y := emptySpan(false), emptySpan(false)
+func (m Map) spans() (x, y span) {
+	x, y = emptySpan(false), emptySpan(false)
 	x.include(m.X...)
 	y.include(m.Y...)
-	x, y = x.opened(), y.opened()
-	aspect := (x.high - x.low) / (y.high - y.low)
-	toScale := m.EqualAspect && 1.0/thinnest <= aspect && aspect <= thinnest
+	return x.opened(), y.opened()
+}
 
-	p := newPanel(m.Title, m.XLabel, m.YLabel, x, y)
-	p.Add(scale.raster(m.at))
-	size := vg.Point{X: panelWidth, Y: panelHeight}
-	// frame is the room that the axes and the title take.
-	frame := func(c draw.Canvas) vg.Point { return c.Size().Sub(p.DataCanvas(c).Size()) }
-	if toScale {
-		// Every shape gets the area of the square.
-		stretch := vg.Length(math.Sqrt(aspect))
-		area := vg.Point{X: mapSide * stretch, Y: mapSide / stretch}
-		p.X.Tick.Marker = x.ticks(area.X, true)
-		p.Y.Tick.Marker = y.ticks(area.Y, false)
-		size = area.Add(frame(draw.Canvas{Rectangle: vg.Rectangle{Max: size}}))
+// mapsBlock tiles maps. An axis that they all share is labelled only at the edge of the grid.
+func mapsBlock(maps []Map, scale colourScale) block {
+	first := maps[0]
+	shared := !slices.ContainsFunc(maps, func(m Map) bool { return m.XLabel != first.XLabel || m.YLabel != first.YLabel })
+	columns := first.columns(len(maps))
+	var blocks []block
+	for k, m := range maps {
+		x, y := m.spans()
+		p := newPanel(m.Title, m.XLabel, m.YLabel, x, y, m.area())
+		if shared && k/columns < (len(maps)-1)/columns {
+			p.xLabel = ""
+		}
+		if shared && k%columns > 0 {
+			p.yLabel = ""
+		}
+		p.Add(scale.raster(m.at), m.paintLines(scale))
+		if m.Rim == nil {
+			p.Add(painter(frame))
+		}
+		blocks = append(blocks, p.block())
 	}
-	return block{panelSize(p, size), func(c draw.Canvas) {
-		spare := c.Size().Sub(size).Scale(0.5)
-		p.Draw(draw.Crop(c, spare.X, -spare.X, spare.Y, -spare.Y))
-	}}
+	if note := first.stretchNote(); note != "" {
+		return above(tile(blocks, columns), caption(note, textStyle(tickSize)))
+	}
+	return tile(blocks, columns)
 }
 
 // at interpolates the map bilinearly. Next to an empty node it takes the nearest node's value.

@@ -68,17 +68,24 @@ func (p pen) stroke(c draw.Canvas, points []vg.Point) {
 	switch {
 	case !p.line || len(points) == 0:
 	case len(points) == 1:
-		c.DrawGlyphNoClip(draw.GlyphStyle{Color: p.style.Color, Radius: lineWidth, Shape: draw.CircleGlyph{}}, points[0])
+		c.SetColor(p.style.Color)
+		c.Fill(shapes[0].path(points[0], lineWidth))
 	default:
 		c.StrokeLines(p.style, points)
 	}
 }
 
-func (p pen) mark(c draw.Canvas, at vg.Point, hollow bool) {
-	var outline vg.Path
-	for k := range p.shape.corners {
-		sin, cos := math.Sincos(2 * math.Pi * (p.shape.angle + float64(k)/float64(p.shape.corners)))
-		corner := at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(markRadius))
+// bar draws an upright line with a cap at each end.
+func (p pen) bar(c draw.Canvas, x, low, high vg.Length) {
+	c.StrokeLines(draw.LineStyle{Color: p.style.Color, Width: 0.8}, []vg.Point{{X: x, Y: low}, {X: x, Y: high}},
+		[]vg.Point{{X: x - markRadius, Y: low}, {X: x + markRadius, Y: low}},
+		[]vg.Point{{X: x - markRadius, Y: high}, {X: x + markRadius, Y: high}})
+}
+
+func (s shape) path(at vg.Point, radius vg.Length) (outline vg.Path) {
+	for k := range s.corners {
+		sin, cos := math.Sincos(2 * math.Pi * (s.angle + float64(k)/float64(s.corners)))
+		corner := at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(radius))
 		if k == 0 {
 			outline.Move(corner)
 		} else {
@@ -86,6 +93,11 @@ func (p pen) mark(c draw.Canvas, at vg.Point, hollow bool) {
 		}
 	}
 	outline.Close()
+	return outline
+}
+
+func (p pen) mark(c draw.Canvas, at vg.Point, hollow bool) {
+	outline := p.shape.path(at, markRadius)
 	c.SetColor(p.style.Color)
 	if hollow {
 		c.SetColor(color.White)

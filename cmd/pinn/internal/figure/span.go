@@ -16,16 +16,17 @@ const (
 
 	mostTicks  = 7
 	digitWidth = 0.56 * tickSize
-	tickGap    = 1.5 * tickSize // the least room between labels
+	tickGap    = 1.5 * tickSize // the least room between labels side by side
 )
 
 // span is the range of an axis or a colour scale.
 type span struct {
 	low, high float64
 	log       bool
+	whole     bool // ticks fall only on whole numbers
 }
 
-func emptySpan(log bool) span { return span{math.Inf(1), math.Inf(-1), log} }
+func emptySpan(log bool) span { return span{low: math.Inf(1), high: math.Inf(-1), log: log} }
 
 // shows reports whether v has a place on such an axis.
 func (s span) shows(v float64) bool { return math.Abs(v) <= largest && (!s.log || v >= 1/largest) }
@@ -59,33 +60,73 @@ func (s span) padded() span {
 	const share = 0.03
 	if s = s.opened(); s.log {
 		factor := min(math.Exp(share*(math.Log(s.high)-math.Log(s.low))), math.MaxFloat64/largest/2)
-		return span{s.low / factor, s.high * factor, true}
+		s.low, s.high = s.low/factor, s.high*factor
+		return s
 	}
 	room := share * (s.high - s.low)
-	return span{s.low - room, s.high + room, false}
+	s.low, s.high = s.low-room, s.high+room
+	return s
 }
 
-// ticks returns marks at round numbers, with labels that differ and do not touch along an axis of this length.
-func (s span) ticks(length vg.Length, horizontal bool) plot.ConstantTicks {
+// ticks returns at most most marks at round numbers, with labels that differ and do not touch along an axis of this length.
+func (s span) ticks(length vg.Length, horizontal bool, most int) plot.ConstantTicks {
 	if s.log {
 		if ticks := s.logTicks(); ticks != nil {
 			return ticks
 		}
 	}
-	for exponent := int(math.Floor(math.Log10((s.high - s.low) / mostTicks))); ; exponent++ {
+	finest := int(math.Floor(math.Log10((s.high - s.low) / float64(most))))
+	if s.whole {
+		finest = max(finest, 0)
+	}
+	var crowded []plot.Tick
+	for exponent := finest; ; exponent++ {
 		for _, digit := range []int64{1, 2, 5} {
-			ticks, extent := s.multiples(digit, exponent), tickSize
+			ticks, needed := s.multiples(digit, exponent), 2*tickSize
 			for _, t := range ticks {
 				if horizontal {
-					extent = max(extent, digitWidth*vg.Length(len(t.Label)))
+					needed = max(needed, digitWidth*vg.Length(len(t.Label))+tickGap)
 				}
 			}
 			spacing := length * vg.Length(decimal(digit, exponent)/(s.high-s.low))
-			if len(ticks) < 2 || len(ticks) <= mostTicks && spacing >= extent+tickGap {
+			switch {
+			case len(ticks) < 2 && crowded != nil: // one tick gives no scale
+				return []plot.Tick{crowded[0], crowded[len(crowded)-1]}
+			case len(ticks) < 2 || len(ticks) <= most && spacing >= needed:
 				return ticks
 			}
+			crowded = ticks
 		}
 	}
+}
+
+// ticksAt returns a mark at each of some sorted values, and labels those that have room after the last.
+func (s span) ticksAt(values []float64, length vg.Length, horizontal bool) (ticks plot.ConstantTicks) {
+	var scale plot.Normalizer = plot.LinearScale{}
+	if s.log {
+		scale = plot.LogScale{}
+	}
+	plain := !slices.ContainsFunc(values, func(v float64) bool { return v != 0 && !isPlain(math.Abs(v)) })
+	free := vg.Length(math.Inf(-1))
+	for _, v := range values {
+		if !s.shows(v) || v < s.low || v > s.high {
+			continue
+		}
+		t, extent := plot.Tick{Value: v, Label: scientific(v)}, tickSize
+		if plain {
+			t.Label = strconv.FormatFloat(v, 'f', -1, 64)
+		}
+		if horizontal {
+			extent = digitWidth * vg.Length(len(t.Label))
+		}
+		if at := length * vg.Length(scale.Normalize(s.low, s.high, v)); at-extent/2 >= free {
+			free = at + extent/2 + labelGap
+		} else {
+			t.Label = ""
+		}
+		ticks = append(ticks, t)
+	}
+	return ticks
 }
 
 // multiples returns a tick at each multiple of digit × 10^exponent.
