@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
+	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,8 +14,11 @@ import (
 	"pinn/cmd/pinn/internal/view"
 )
 
-// maxPlotTimes is as many snapshots or curves as one picture can show.
-const maxPlotTimes = 36
+// As many snapshots or curves, and contours, as one picture can show.
+const (
+	maxPlotTimes = 36
+	maxLevels    = 100
+)
 
 func plotCommand() *cli.Command {
 	return &cli.Command{
@@ -22,14 +27,22 @@ func plotCommand() *cli.Command {
 		Flags: viewFlags(
 			&cli.StringFlag{Name: "field", Usage: "draw the field `NAME`, such as error, residual or u_x", DefaultText: "the unknown"},
 			&cli.BoolFlag{Name: "history", Usage: "draw the loss and its shares by iteration", DisableDefaultText: true},
-			&cli.StringFlag{Name: "out", Usage: "write the picture to `FILE`: .png or .svg", DefaultText: "a .png in the run's folder", TakesFile: true},
+			&cli.BoolFlag{Name: "contours", Usage: "draw contours at round values", DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "levels", Usage: "draw contours at the values `V,V...`"},
+			&cli.StringFlag{Name: "out", Usage: "write the picture to `FILE`: .png, .svg or .pdf", DefaultText: "a .png in the run's folder", TakesFile: true},
 		),
 		Action: runPlot,
 	}
 }
 
 func runPlot(c *cli.Context) error {
-	if err := cmp.Or(exclusive(c, "history", "field"), exclusive(c, "history", "at"), exclusive(c, "history", "times")); err != nil {
+	for _, name := range []string{"field", "at", "times", "contours", "levels"} {
+		if err := exclusive(c, "history", name); err != nil {
+			return err
+		}
+	}
+	levels, err := readLevels(c)
+	if err != nil {
 		return err
 	}
 	if n := len(items(c, "times")); n > maxPlotTimes {
@@ -50,6 +63,9 @@ func runPlot(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if picture.Contours, picture.Levels = c.Bool("contours") || levels != nil, levels; picture.Contours && picture.Maps == nil {
+		return misuse(c, "contours need a map, and --at fixes every coordinate; leave one free")
+	}
 	out := cmp.Or(c.String("out"), filepath.Join(runFolder(c), name+".png"))
 	if err := protect(c, p, out); err != nil {
 		return err
@@ -59,6 +75,19 @@ func runPlot(c *cli.Context) error {
 	}
 	_, err = fmt.Println(out)
 	return err
+}
+
+func readLevels(c *cli.Context) ([]float64, error) {
+	if n := len(items(c, "levels")); n > maxLevels {
+		return nil, misuse(c, "--levels: %d values are more than the limit of %d; give fewer", n, maxLevels)
+	}
+	return list(c, "levels", "20,50,100", func(text string) (float64, error) {
+		level, err := parseFloat(text)
+		if math.IsNaN(level) || math.IsInf(level, 0) {
+			return 0, strconv.ErrRange
+		}
+		return level, err
+	})
 }
 
 func historyFigure(dir string) (figure.Figure, error) {

@@ -64,7 +64,7 @@ func runSweep(c *cli.Context) error {
 		return err
 	}
 	explainGaps(groups)
-	logrus.Infof("wrote %s, %s and %s", filepath.Join(dir, sweep.ResultsFile), sweep.MediansFile, sweep.PlotFile)
+	logrus.Infof("wrote %s, %s, %s and %s", filepath.Join(dir, sweep.ResultsFile), sweep.MediansFile, sweep.PlotFile, sweep.PaperFile)
 	return printGroups(plan.GroupKeys(), groups)
 }
 

@@ -18,6 +18,7 @@ const (
 	ResultsFile = "results.csv"
 	MediansFile = "medians.csv"
 	PlotFile    = "error.png"
+	PaperFile   = "error.pdf"
 )
 
 // Gather writes the results of the runs as they stand, and trains nothing.
@@ -65,7 +66,11 @@ func (p *Plan) write(folder *run.Folder, results []Result) ([]Group, error) {
 	if err := folder.WriteCSV(MediansFile, rows); err != nil {
 		return nil, err
 	}
-	return groups, folder.Replace(PlotFile, p.figure(groups).Save)
+	picture := p.figure(groups)
+	if err := folder.Replace(PlotFile, picture.Save); err != nil {
+		return nil, err
+	}
+	return groups, folder.Replace(PaperFile, picture.Save)
 }
 
 // texts keeps a user's values from running as formulas in a spreadsheet. Numbers stay numbers.

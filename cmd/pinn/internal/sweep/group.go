@@ -107,15 +107,20 @@ func observeOrders(line []*Group) {
 	}
 }
 
+// sorted returns one figure of the runs that have it.
+func sorted(runs []Result, of func(Figures) float64) (values []float64) {
+	for _, r := range runs {
+		if v := of(r.Figures); !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	slices.Sort(values)
+	return values
+}
+
 func medians(runs []Result) (middle Figures) {
 	for k, figure := range middle.each() {
-		var values []float64
-		for _, r := range runs {
-			if v := *r.each()[k]; !math.IsNaN(v) {
-				values = append(values, v)
-			}
-		}
-		slices.Sort(values)
+		values := sorted(runs, func(f Figures) float64 { return *f.each()[k] })
 		if *figure = math.NaN(); values != nil {
 			*figure = (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 		}

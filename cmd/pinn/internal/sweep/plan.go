@@ -65,7 +65,7 @@ func New(spec Spec) (*Plan, error) {
 	}
 	p.firstSeed = job.Chosen.Train.Seed
 	var outputs []string
-	for _, name := range []string{ResultsFile, MediansFile, PlotFile} {
+	for _, name := range []string{ResultsFile, MediansFile, PlotFile, PaperFile} {
 		outputs = append(outputs, filepath.Join(spec.Dir, name))
 	}
 	return p, run.Protect(outputs, job.Problem.Source)

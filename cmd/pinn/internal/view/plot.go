@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"pinn/cmd/pinn/internal/export"
@@ -15,7 +16,12 @@ const (
 	curveTimes  = 5
 	mapSide     = 241
 	mapTimes    = 6
+	// alikeUpTo is the ratio of their ranges up to which any two coordinates are drawn to one scale.
+	alikeUpTo = 5
 )
+
+// lengthName matches the coordinates that are taken to be in one unit, however their ranges differ.
+var lengthName = regexp.MustCompile(`^(?i:[xyzr]\d*)$`)
 
 // Plot draws a field over the first two coordinates that are not fixed: snapshots for two, curves and
 // a space-time map for one, and a curve in time for none. The other axes are held, as the title says.
@@ -81,34 +87,51 @@ func (v *View) addProfiles(ctx context.Context, f *figure.Figure, field string, 
 		curves.Series = append(curves.Series, figure.Series{
 			Name: equals(time, t), X: grid.Axes[axis].Values, Y: values[k*curvePoints:][:curvePoints], Colour: k})
 	}
-	f.Curves = append(f.Curves, curves)
 
 	times = v.overSpan(mapSide)
 	grid = v.grid([]int{axis}, []int{mapSide}, times)
-	values, err = v.values(ctx, grid, field)
-	f.Maps = append(f.Maps, figure.Map{XLabel: time, YLabel: name, X: times, Y: grid.Axes[axis].Values, Z: values})
-	return err
+	m := figure.Map{XLabel: time, YLabel: name, X: times, Y: grid.Axes[axis].Values}
+	if m.Z, err = v.values(ctx, grid, field); err != nil {
+		return err
+	}
+	if err := (plane{v, len(v.axes), axis}).outline(&m); err != nil {
+		return err
+	}
+	for _, seam := range m.Seams {
+		curves.Seams = append(curves.Seams, seam[0].Y)
+	}
+	f.Curves, f.Maps = append(f.Curves, curves), append(f.Maps, m)
+	return nil
 }
 
 func (v *View) addSnapshots(ctx context.Context, f *figure.Figure, field string, shown []int) error {
-	times := v.timesOr(mapTimes)
-	grid := v.grid(shown, []int{mapSide, mapSide}, times)
+	x, y, times := v.axes[shown[0]], v.axes[shown[1]], v.timesOr(mapTimes)
+	m := figure.Map{XLabel: x.Name, YLabel: y.Name}
+	aspect, sides := (x.High-x.Low)/(y.High-y.Low), []int{mapSide, mapSide}
+	if m.EqualAspect = max(aspect, 1/aspect) <= alikeUpTo || lengthName.MatchString(x.Name) && lengthName.MatchString(y.Name); m.EqualAspect {
+		// The cells are about square as they are drawn. A count that is odd has a node at the middle.
+		drawn, _ := figure.Proportions(aspect)
+		sides = []int{int(mapSide*math.Sqrt(drawn)) | 1, int(mapSide/math.Sqrt(drawn)) | 1}
+	}
+	grid := v.grid(shown, sides, times)
 	values, err := v.values(ctx, grid, field)
 	if err != nil {
 		return err
 	}
-	x, y := grid.Axes[shown[0]], grid.Axes[shown[1]]
+	m.X, m.Y = grid.Axes[shown[0]].Values, grid.Axes[shown[1]].Values
+	if err := (plane{v, shown[0], shown[1]}).outline(&m); err != nil {
+		return err
+	}
 	for k, t := range times {
-		f.Maps = append(f.Maps, figure.Map{
-			Title: equals(v.problem.Time.Name, t), XLabel: x.Name, YLabel: y.Name,
-			X: x.Values, Y: y.Values, Z: values[k*mapSide*mapSide:][:mapSide*mapSide], EqualAspect: true})
+		m.Title, m.Z = equals(v.problem.Time.Name, t), values[k*len(m.X)*len(m.Y):][:len(m.X)*len(m.Y)]
+		f.Maps = append(f.Maps, m)
 	}
 	return nil
 }
 
 // History draws the named losses against the iteration, leaving out those that are always zero.
 func History(iterations []float64, names []string, losses [][]float64) figure.Figure {
-	curves := figure.Curves{XLabel: "iteration", YLabel: "loss", LogY: true}
+	curves := figure.Curves{XLabel: "iteration", YLabel: "loss", LogY: true, WholeX: true}
 	for i, column := range losses {
 		if slices.ContainsFunc(column, func(loss float64) bool { return loss > 0 }) {
 			curves.Series = append(curves.Series, figure.Series{Name: names[i], X: iterations, Y: column, Colour: i, Marks: len(column) == 1})
