@@ -214,11 +214,11 @@ func (f *fitter) predict(values []float64, e fit.Effort) (*fit.Prediction, error
 	if !ok || r.settings.Method.Boundary == BuiltIn || r.Hurried {
 		return p, nil
 	}
-	if variations := r.problem.Variations(); variations != nil {
+	if patches.Varies() {
 		p.Sensitivities = func() (*mat.Dense, error) {
 			timed, cancel := r.deadline(f.ctx, 1, 0)
 			defer cancel()
-			columns, err := patches.Sensitivities(timed, r.best, variations, e.Accuracy)
+			columns, err := patches.Sensitivities(timed, r.best, e.Accuracy)
 			if errors.Is(err, context.DeadlineExceeded) && f.ctx.Err() == nil {
 				err = map[bool]error{false: errSpent, true: fit.ErrInvalid}[e.Optional]
 			}

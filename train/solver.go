@@ -9,6 +9,7 @@ import (
 	"pinn/internal/team"
 	"pinn/loss"
 	"pinn/model"
+	"pinn/problem"
 	"pinn/sampler"
 	"pinn/tableau"
 	"pinn/train/internal/onenet"
@@ -36,7 +37,12 @@ func (r *run) newSolver(given Settings, t *team.Team) (pass.Solver, error) {
 
 func (r *run) onPatches(edges []float64, t *team.Team) (pass.Solver, error) {
 	p, s := r.problem, &r.settings
-	region := geometry.New(p.Geometry())
+	part := p.Unfolded
+	if s.Network.Patches == 0 && s.Method.Boundary != BuiltIn {
+		part = p.Fold
+	}
+	folded := part()
+	region := geometry.New(folded.Geometry())
 	root, err := region.Root(0, patchwise.MostPatches)
 	if errors.Is(err, geometry.ErrTooIntricate) || root.Patches() > cmp.Or(s.Network.Patches, math.MaxInt) {
 		key, limit := "domain", patchwise.MostPatches
@@ -48,12 +54,13 @@ func (r *run) onPatches(edges []float64, t *team.Team) (pass.Solver, error) {
 	if most := model.UnitCount(len(p.Domain.Vars), geometry.MaxDegree); s.Network.Width > most {
 		return nil, p.Document.Errorf("network.width", "a patch has at most %d units here; lower it, and raise network.patches", most)
 	}
-	if p.Domain.Cuts != nil {
-		mesh := (&geometry.Mesher{Team: t, Order: func(int) int { return 2 }}).Mesh(root)
-		for i, b := range p.Boundaries {
-			if b.Level.Valid() && len(mesh.Boundaries[i].Sites) == 0 {
-				return nil, p.Document.Errorf("domain.where", "the boundary %s is too small to find, at under about 1e-5 of the domain's size; enlarge it, or shrink the domain", b.Name)
-			}
+	if name := unseenBoundary(p, root, t); name != "" {
+		// It may lie wholly in a mirror.
+		if whole, err := geometry.New(p.Geometry()).Root(0, patchwise.MostPatches<<len(folded.Mirrors)); err == nil {
+			name = unseenBoundary(p, whole, t)
+		}
+		if name != "" {
+			return nil, p.Document.Errorf("domain.where", "the boundary %s is too small to find, at under about 1e-5 of the domain's size; enlarge it, or shrink the domain", name)
 		}
 	}
 	if p.Fit != nil { // the sensitivities need a row for every condition
@@ -64,8 +71,22 @@ func (r *run) onPatches(edges []float64, t *team.Team) (pass.Solver, error) {
 		return nil, err
 	}
 	s.Method.Sampler, s.Method.Resample = Gauss, Never
-	return patchwise.New(patchwise.Config{Problem: p, Frame: frame, Tableau: s.Method.Tableau.Tableau, Edges: edges,
-		Patches: s.Network.Patches, Width: s.Network.Width, Team: t, Monitor: r}, region, root)
+	return patchwise.New(patchwise.Config{Frame: frame, Tableau: s.Method.Tableau.Tableau, Edges: edges,
+		Patches: s.Network.Patches, Width: s.Network.Width, Team: t, Monitor: r}, folded, region, root)
+}
+
+// unseenBoundary returns the name of a cut that has no edge on a tree, if there is one.
+func unseenBoundary(p *problem.Problem, root *geometry.Tree, t *team.Team) string {
+	if p.Domain.Cuts == nil {
+		return ""
+	}
+	mesh := (&geometry.Mesher{Team: t, Order: func(int) int { return 2 }}).Mesh(root)
+	for i, b := range p.Boundaries {
+		if b.Level.Valid() && len(mesh.Boundaries[i].Sites) == 0 {
+			return b.Name
+		}
+	}
+	return ""
 }
 
 func (r *run) oneNetwork(edges []float64, t *team.Team) (pass.Solver, error) {

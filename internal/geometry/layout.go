@@ -70,21 +70,6 @@ func (t *Tree) Layout() *Layout {
 	return l
 }
 
-// Rebuild returns the tree of a stored layout.
-func (r *Region) Rebuild(l *Layout) *Tree {
-	next := 0
-	var build func(*cell) *Tree
-	build = func(c *cell) *Tree {
-		n := l.Nodes[next]
-		if next++; n.Above > 0 {
-			return split(c, plane{n.Axis, n.At}, build)
-		}
-		budget := mostHalvings
-		return settle(c, l.Patches[min(n.From, len(l.Patches)-1)].Degree, &budget)
-	}
-	return build(r.newCell(r.Box, r.formulas))
-}
-
 // Locator finds the patches of points. It serves one goroutine.
 type Locator struct {
 	*Layout

@@ -85,6 +85,11 @@ func (s *Slice) Follow(l *Layout) *Tree {
 	return build(s.newCell(s.Box, s.formulas), 0)
 }
 
+// Rebuild returns the tree of a stored layout, which may cover more than the region.
+func (r *Region) Rebuild(l *Layout) *Tree {
+	return (&Slice{Region: r, Axes: []int{0, 1, 2, 3}}).Follow(l)
+}
+
 // Divide halves the largest leaves, along their longest axes, until a tree has the given number of patches, or as near
 // below it as its curved surfaces allow.
 func (t *Tree) Divide(patches int) *Tree {

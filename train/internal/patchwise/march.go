@@ -80,7 +80,7 @@ func (s *Solver) begin(goal pass.Goal, done []pass.Piece) {
 func (s *Solver) restore(from []byte) error {
 	stored, err := pass.Decode[snapshot](from)
 	if err == nil {
-		s.done, err = stored.Done.Restore(s.Problem)
+		s.done, err = stored.Done.Restore(s.Frame.Problem)
 	}
 	if err != nil || stored.Layout == nil || stored.Layout.Check(s.Problem.Domain.Vars) != nil || stored.State.Stages < 1 || stored.State.Stages > mostStages ||
 		slices.ContainsFunc([][]float64{stored.State.Scales, stored.State.Highest, stored.State.Peaks, stored.State.Spreads}, func(v []float64) bool { return len(v) != len(s.lift) }) {
@@ -109,7 +109,7 @@ func (s *Solver) march(ctx context.Context, resumable bool) error {
 			return err
 		}
 		piece.Work = s.work - worked
-		if s.done = append(s.done, piece); piece.End < p.Time.High && (piece.Lost(s.Highest, s.goal) || piece.Unsolved && s.Edges == nil) {
+		if s.done = append(s.done, s.unfoldPiece(piece)); piece.End < p.Time.High && (piece.Lost(s.Highest, s.goal) || piece.Unsolved && s.Edges == nil) {
 			return pass.ErrLost
 		}
 	}
@@ -155,7 +155,7 @@ func (s *Solver) Draft() pass.Piece {
 	}
 	held := last.Retime(last.End, []float64{1})
 	held.Begin, held.End = pass.Reach(p, s.done), p.Time.High
-	return pass.Unjudged(held)
+	return pass.Unjudged(s.unfold(held))
 }
 
 func (s *Solver) startsRoughly() bool {

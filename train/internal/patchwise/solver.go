@@ -30,7 +30,7 @@ const (
 
 // Config is what stays the same for a whole run. Zero values are the solver's to choose.
 type Config struct {
-	Problem *problem.Problem
+	// Frame is that of the whole problem.
 	Frame   model.Frame
 	Tableau *tableau.Tableau
 	// Edges are the ends of the slabs, from the start of the span on.
@@ -45,6 +45,12 @@ type Config struct {
 // Solver makes passes over one problem.
 type Solver struct {
 	Config
+	// Problem is the folded part, and unfoldings are those of the last slab and of its companion.
+	Problem    *problem.Problem
+	mirrors    []problem.Mirror
+	unfoldings [2]*unfolding
+	variations []problem.Variation
+
 	region            *geometry.Region
 	root              *geometry.Tree
 	lift, ones, zeros []model.Expr
@@ -69,11 +75,14 @@ type Solver struct {
 	work float64
 }
 
-// New prepares a solver on the coarsest tree of the problem's region.
-func New(c Config, region *geometry.Region, root *geometry.Tree) (*Solver, error) {
-	p := c.Problem
-	s := &Solver{Config: c, region: region, root: root.Divide(c.Patches), walls: c.Frame.Faces(), samplers: map[int]*model.Runner{}, exemptions: map[model.Expr]*formula.Machine{}}
+// New prepares a solver on the coarsest tree of the folded problem's region.
+func New(c Config, part problem.Folded, region *geometry.Region, root *geometry.Tree) (*Solver, error) {
+	p := part.Problem
+	s := &Solver{Config: c, Problem: p, mirrors: part.Mirrors, variations: part.Variations, region: region, root: root.Divide(c.Patches), walls: c.Frame.Faces(), samplers: map[int]*model.Runner{}, exemptions: map[model.Expr]*formula.Machine{}}
 	for of, u := range p.Unknowns {
+		for _, m := range s.mirrors {
+			s.walls[of] = slices.DeleteFunc(s.walls[of], func(f sampler.Face) bool { return f == sampler.Face{Axis: m.Axis} })
+		}
 		// A level far from zero would cost digits, but one that decays toward zero needs them all.
 		level := 0.0
 		if math.Abs(u.Offset) > 1.5*u.Amplitude && p.Growth().IsZero() {
@@ -149,7 +158,7 @@ func (s *Solver) First(goal pass.Goal) (pass.Sizes, error) {
 	if edges == nil {
 		edges = slices.Concat([]float64{s.Problem.Time.Low}, s.Problem.Breaks, []float64{s.Problem.Time.High})
 	}
-	return s.describe(s.root.Patches(), degree, stages, edges), nil
+	return s.describe(s.root.Patches()<<len(s.mirrors), degree, stages, edges), nil
 }
 
 // Last implements [pass.Solver].

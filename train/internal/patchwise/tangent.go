@@ -23,8 +23,7 @@ import (
 // so every constant shares each slab's factor.
 type tangent struct {
 	*track
-	variations []problem.Variation
-	varied     *loss.Varied
+	varied *loss.Varied
 	// accuracy is that of the linear solves, relative to their answers.
 	accuracy float64
 	// stored computes, from the inputs and the unknowns, each H's derivative by each unknown and then by each constant.
@@ -41,16 +40,19 @@ const roughestTangent, closestTangent = 1e-3, 1e-7
 // Flops returns the work of the pass in hand, since it last offered its state.
 func (s *Solver) Flops() float64 { return s.work }
 
+// Varies reports that [Solver.Sensitivities] can be had: see [problem.Problem.Variations].
+func (s *Solver) Varies() bool { return s.variations != nil }
+
 // Sensitivities returns the derivative of each of a fit's readings by each constant, a row for each reading.
-func (s *Solver) Sensitivities(ctx context.Context, pieces []pass.Piece, variations []problem.Variation, accuracy float64) (*mat.Dense, error) {
+func (s *Solver) Sensitivities(ctx context.Context, pieces []pass.Piece, accuracy float64) (*mat.Dense, error) {
 	p, fit := s.Problem, s.Problem.Fit
-	g, err := s.newTangent(variations)
+	g, err := s.newTangent()
 	if err != nil {
 		return nil, err
 	}
 	g.accuracy = min(max(accuracy, closestTangent), roughestTangent)
 	pieces = divided(p, pieces)
-	all := mat.NewDense(len(fit.Values), len(variations), nil)
+	all := mat.NewDense(len(fit.Values), len(s.variations), nil)
 	readings, times := make([][]int, len(pieces)), slices.Repeat([]float64{p.Time.High}, len(fit.Values))
 	for i := range times {
 		if !p.Steady {
@@ -94,8 +96,8 @@ func (g *tangent) enriched(tree *geometry.Tree) *geometry.Tree {
 
 // take makes the slab in hand a solution that has its nodes, on the same patches or on ones of lower degree.
 func (g *tangent) take(solved *model.Trial) error {
-	if len(solved.Weights()) == len(g.Weights()) {
-		copy(g.Weights(), solved.Weights())
+	if all := solved.Weights(); len(all) == len(g.Weights())<<len(g.mirrors) {
+		copy(g.Weights(), all[len(all)-len(g.Weights()):]) // the images come first
 		return nil
 	}
 	values, err := g.sample(solved, g.interior(solved))
@@ -133,9 +135,9 @@ func divided(p *problem.Problem, pieces []pass.Piece) (parts []pass.Piece) {
 	return parts
 }
 
-func (s *Solver) newTangent(variations []problem.Variation) (*tangent, error) {
+func (s *Solver) newTangent() (*tangent, error) {
 	p, at := s.Problem, model.Query{Levels: []float64{0}, Sloped: 1}
-	g := &tangent{track: &track{Solver: s}, variations: variations, weights: model.Runner{Query: at, Team: s.Team}, parts: model.Runner{Query: at, Team: s.Team}}
+	g := &tangent{track: &track{Solver: s}, weights: model.Runner{Query: at, Team: s.Team}, parts: model.Runner{Query: at, Team: s.Team}}
 	inputs, outputs := append(slices.Clone(p.Domain.Vars), p.Time.Var), []model.Expr(nil)
 	for _, u := range p.Unknowns {
 		inputs = append(inputs, u.Value)
@@ -143,7 +145,7 @@ func (s *Solver) newTangent(variations []problem.Variation) (*tangent, error) {
 			outputs = append(outputs, e.Stored.Diff(u.Value))
 		}
 	}
-	for _, by := range variations {
+	for _, by := range s.variations {
 		for _, e := range by.Equations {
 			outputs = append(outputs, e.Stored)
 		}
@@ -160,7 +162,7 @@ func (s *Solver) newTangent(variations []problem.Variation) (*tangent, error) {
 				include(&g.weights.Query.Slopes, sensor.Formula.Diff(v))
 			}
 		}
-		for _, by := range variations {
+		for _, by := range s.variations {
 			include(&g.weights.Query.Slopes, by.Sensors[i])
 		}
 	}
@@ -270,7 +272,7 @@ func (g *tangent) read(all *mat.Dense, piece pass.Piece, readings []int, times [
 	of := func(e model.Expr) []float64 { return weights[slices.Index(g.weights.Query.Slopes, e)] }
 	var parts [][]float64
 	for k := 0; k < len(g.slopes) && err == nil; k++ {
-		parts, err = g.parts.Run(g.slopes[k], parts, at)
+		parts, err = g.parts.Run(g.unfold(g.slopes[k]), parts, at)
 		for s := 0; s < len(fit.Sensors) && err == nil; s++ {
 			sensor := fit.Sensors[s]
 			from, to := sort.SearchInts(readings, sensor.From), sort.SearchInts(readings, sensor.To)
