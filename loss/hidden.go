@@ -77,6 +77,11 @@ func NewWatch(s *Patched) (*Watch, error) {
 	return w, nil
 }
 
+// Watches reports that something can hide in some formula.
+func (w *Watch) Watches() bool {
+	return slices.ContainsFunc(w.terms, func(t *watched) bool { return t != nil })
+}
+
 // Observe finds the range of the trial function and its derivatives at each site.
 func (w *Watch) Observe() (err error) {
 	levels := len(w.scheme.levels)

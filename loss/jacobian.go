@@ -126,9 +126,9 @@ func (s *Patched) shapes(j *Jacobian, visit func(part *kernel.Matrix, rows, cols
 	}
 }
 
-// Linearise fills in a Jacobian at the trial function's present weights, and weighs the rows anew. scales has the size of
-// each unknown.
-func (s *Patched) Linearise(j *Jacobian, scales []float64, arena *lsq.Arena) (err error) {
+// Weigh finds the Jacobian's coefficients at the trial function's present weights, and weighs the rows anew. scales has the
+// size of each unknown.
+func (s *Patched) Weigh(j *Jacobian, scales []float64) (err error) {
 	s.scales = scales
 	for _, t := range s.terms {
 		if len(t.sample.Sites) > 0 && len(t.partials.Query.Slopes) > 0 {
@@ -139,6 +139,14 @@ func (s *Patched) Linearise(j *Jacobian, scales []float64, arena *lsq.Arena) (er
 		s.summarise(t, !j.Coupled)
 	}
 	s.weigh(j.Sigma, true)
+	return nil
+}
+
+// Linearise does what [Patched.Weigh] does, and fills in the Jacobian.
+func (s *Patched) Linearise(j *Jacobian, scales []float64, arena *lsq.Arena) error {
+	if err := s.Weigh(j, scales); err != nil {
+		return err
+	}
 	s.shapes(j, func(part *kernel.Matrix, rows, cols int) { *part = arena.Matrix(rows, cols) })
 	type run struct{ term, block, from, to int }
 	var runs []run

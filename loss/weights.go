@@ -19,8 +19,9 @@ import (
 const (
 	// meanWeight is the weight of a site's mean row beside its others. It only steadies the factor, as that row is met exactly.
 	meanWeight = 10
-	// valueWeight favours the jump in value over that in flux.
-	valueWeight = 3
+	// valueWeight is that of a jump in value beside one in flux. A larger one stiffens the patches at a singular corner, and
+	// that error is felt far from it.
+	valueWeight = 0.5
 	// The softer side of a face counts as at least leastStiffness of the stiffer one.
 	leastStiffness = 1e-6
 	// A row weighs at most mostThinness times more for the thinness of its patch.

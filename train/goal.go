@@ -98,7 +98,9 @@ func (r *run) closer(m measure) pass.Goal {
 		if work(r.best) > costly {
 			longest = had / shortStep
 		}
-		if had > leastStep*wanted && r.Stalls == 0 {
+		if had > leastStep*wanted && r.Stalls == 0 && r.problem.Damps && r.solver.Quick() && m.byOutputs <= m.rms {
+			return max(longest, wanted)
+		} else if had > leastStep*wanted && r.Stalls == 0 {
 			// A rough pass that went far past its goal tells how much the equations add to the errors.
 			return max(longest, wanted/min(shortStep, max(1, excess*wanted/had/roughSlack)))
 		}

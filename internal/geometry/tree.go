@@ -94,6 +94,18 @@ func (t *Tree) Leaves(visit func(*Tree)) {
 	t.Above.Leaves(visit)
 }
 
+// Around returns the least part of the tree that holds a box.
+func (t *Tree) Around(b Box) *Tree {
+	switch {
+	case t.Leaf():
+	case b.High[t.Axis] <= t.At:
+		return t.Below.Around(b)
+	case b.Low[t.Axis] >= t.At:
+		return t.Above.Around(b)
+	}
+	return t
+}
+
 // Patches counts the patches.
 func (t *Tree) Patches() (count int) {
 	t.Leaves(func(leaf *Tree) { count += len(leaf.pieces) })
@@ -146,4 +158,39 @@ func facing(below, above *Tree, axis int, visit func(below, above *Tree, face Bo
 	default:
 		visit(below, above, face)
 	}
+}
+
+// Conforming carries each plane on which the formulas switch on through the leaves that it ends on. Where two such planes
+// meet the solution may be singular, and that place is then a corner of every patch that touches it.
+func (t *Tree) Conforming() *Tree {
+	tree := t
+	var visit func(*Tree)
+	visit = func(n *Tree) {
+		if n.Leaf() {
+			return
+		}
+		if _, switches := n.region.planes.Load(plane{n.Axis, n.At}); switches {
+			tree = tree.splitTouching(n.Box, n.Axis, n.At)
+		}
+		visit(n.Below)
+		visit(n.Above)
+	}
+	visit(t)
+	return tree
+}
+
+// splitTouching cuts each leaf that a plane crosses and that touches a box.
+func (t *Tree) splitTouching(b Box, axis int, at float64) *Tree {
+	for a := range b.Low {
+		if t.Low[a] > b.High[a] || t.High[a] < b.Low[a] {
+			return t
+		}
+	}
+	switch gap := t.region.gap(axis); {
+	case at <= t.Low[axis]+gap || at >= t.High[axis]-gap:
+		return t
+	case t.Leaf():
+		return t.Split(axis, at)
+	}
+	return t.with(t.Below.splitTouching(b, axis, at), t.Above.splitTouching(b, axis, at))
 }

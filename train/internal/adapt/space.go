@@ -49,7 +49,7 @@ const (
 	// A patch whose error is under the share beside of the worst one's waits, as that may be its cause.
 	beside = 0.1
 	// An axis is halved if its highest modes are at least the share anisotropy of the largest.
-	anisotropy = 0.25
+	anisotropy = 0.5
 	// Modes that fall by the factor smooth every two degrees gain more from a higher degree than from a split.
 	smooth = 0.1
 	// Modes that fall by less than the factor singular, and lean by at least leaning, mark a singularity or a layer. It is cut

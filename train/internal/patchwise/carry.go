@@ -3,6 +3,7 @@ package patchwise
 import (
 	"math"
 
+	"pinn/internal/geometry"
 	"pinn/internal/kernel"
 )
 
@@ -25,12 +26,12 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	// In time, the highest term is about the companion's error, and the next, which is missing, the solution's.
 	inTime, made := own.timeRMS*min(1, own.timeRMS/max(own.timeBelow, math.SmallestNonzeroFloat64)), math.Hypot(other.rms(), own.timeRMS)
 	c, now := &s.Carried, factor(math.Hypot(own.rms(), inTime), made)
-	// What the indicators leave unexplained is pollution. In a solid its sources are singular edges, which patches cannot
-	// afford to resolve, and where a higher degree gains little.
-	if all := kernel.Sum(own.pollution); all > 0 && difference > made && len(s.Problem.Space) > 2 {
+	// What the indicators leave unexplained is pollution. Its sources are singular corners and edges, where a higher degree
+	// gains little.
+	if all, edges := kernel.Sum(own.pollution), edgeCaution[len(s.Problem.Space)]; all > 0 && difference > made && edges > 0 {
 		polluted := 0.0
 		for patch, share := range own.pollution {
-			polluted += share / all * factor(share, other.pollution[patch]) * edgeCaution
+			polluted += share / all * factor(share, other.pollution[patch]) * edges
 		}
 		now = max(now, min(mostFactor, polluted*(1-made/difference)))
 	}
@@ -59,6 +60,10 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	}
 	return c.Factor
 }
+
+// edgeCaution multiplies the factor that the sources of pollution have among themselves, by the number of coordinates. In a
+// solid, patches cannot afford to resolve them.
+var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2.5, 4: 2.5}
 
 // givenFactor applies under a given tableau, whose companion is the more accurate of the two in time.
 const givenFactor = 1.5

@@ -24,8 +24,6 @@ const (
 	leastFactor, mostFactor, caution = 0.1, 4.0, 2.0
 	// pollutionCaution multiplies the pollution, which a companion that is only less rich in degree largely shares.
 	pollutionCaution = 2.5
-	// edgeCaution multiplies the factor that the sources of pollution in a solid have among themselves.
-	edgeCaution = 2.5
 	// The indicators see little of the error along a parameter, so a family has at least familyFactor.
 	familyFactor = 0.4
 	// At a point the factor is at most largestFactor: where the two are alike in size, they are seldom alike in sign.

@@ -1,12 +1,14 @@
 package patchwise
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"pinn/internal/formula"
 	"pinn/internal/kernel"
 	"pinn/loss"
+	"pinn/train/internal/adapt"
 )
 
 func (s *Solver) volume() float64 { return kernel.Sum(s.primal.modes.Volumes) }
@@ -24,6 +26,66 @@ func harm(gaps []loss.Gap, inTime bool, rms, largest float64) (excess float64) {
 
 // What may hide gets hiddenShare of the error that is allowed.
 const hiddenShare = 0.3
+
+// judgeHidden adds to a verdict what may lie between the points of the slab in hand.
+func (s *Solver) judgeHidden(v *verdict) error {
+	t := s.primal
+	rms, largest := s.allowed(t.trial.Begin, t.trial.End)
+	if err := s.watch.Observe(); err != nil {
+		return err
+	}
+	if v.gaps = s.watch.Gaps(t.trial.End); t.previous == nil {
+		v.gaps = append(v.gaps, t.startGaps()...)
+	}
+	// A patch that lies by a jump may have any error.
+	if exempt := s.exempt(t.trial, 1)(t.mesh.Interior.X); exempt != nil {
+		for i, g := range v.gaps {
+			if site := t.mesh.Interior.Sites[g.Patch]; slices.Min(exempt[site.From:site.To]) > 0 && g.InData == 0 && g.Term != startTerm {
+				v.gaps[i].Harm = 0
+			}
+		}
+	}
+	inSpace := harm(v.gaps, false, rms, math.Inf(1))
+	for _, g := range v.gaps {
+		if g.Axis == 0 {
+			continue
+		}
+		// Drifts add up as they are, not as squares.
+		p, square, local := &v.patches[g.Patch], g.Drift/rms/hiddenShare*inSpace, g.Harm/largest/hiddenShare
+		if square > p.Square && square > 1e-3 || local > p.Largest && local > 0.1 {
+			p.Hidden, p.Axis, p.At = true, g.Axis-1, g.At
+		}
+		p.Square, p.Largest = p.Square+square, max(p.Largest, local)
+	}
+	v.hidden = harm(v.gaps, true, rms, largest)
+	return nil
+}
+
+// scout cuts a slab or its patches where the data alone call for that, which takes no solve. It reports whether it has.
+func (s *Solver) scout(a *attempt) (changed bool, err error) {
+	t := s.primal
+	if !s.watch.Watches() || s.Patches > 0 || t.factored > 0 && a.count > 0 {
+		return false, nil
+	}
+	if err = t.open(a.begin, a.end, nil); err == nil && t.factored == 0 {
+		t.jacobian.Sigma = t.sigma()
+		err = t.loss.Weigh(t.jacobian, s.Scales)
+	}
+	v := verdict{patches: make([]adapt.Patch, len(t.mesh.Leaves))}
+	if err = cmp.Or(err, s.judgeHidden(&v)); err != nil || slices.ContainsFunc(v.gaps, func(g loss.Gap) bool { return g.InData < g.Missed && g.Term != startTerm }) {
+		return false, err
+	}
+	if v.hidden > 1 && s.mayShorten(a) {
+		var length float64
+		length, a.limit = s.visibleLength(a)
+		return a.shorten(length), nil
+	}
+	if tree := s.tree; adapt.Excess(v.patches) > 1 {
+		s.tree, a.hid = s.refine(v.patches), true
+		return s.tree != tree, nil
+	}
+	return false, nil
+}
 
 // visibleLength returns about the longest slab in which nothing that matters can hide between its times. If that ends at a
 // row of a table, the row is the new limit.

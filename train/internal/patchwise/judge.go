@@ -2,7 +2,6 @@ package patchwise
 
 import (
 	"math"
-	"slices"
 
 	"pinn/internal/kernel"
 	"pinn/loss"
@@ -51,37 +50,14 @@ func (s *Solver) judge(in *inspection) (v verdict, err error) {
 		v.patches = append(v.patches, adapt.Patch{Square: (square/in.volume + pollution*in.pollution[patch]) / (rms * rms), Largest: maxShare * in.largest[patch] / largest,
 			Tails: in.tails[patch], Decay: in.decay[patch], Lean: in.lean[patch]})
 	}
-	if err = s.watch.Observe(); err != nil {
+	if err = s.judgeHidden(&v); err != nil {
 		return v, err
-	}
-	if v.gaps = s.watch.Gaps(t.trial.End); t.previous == nil {
-		v.gaps = append(v.gaps, t.startGaps()...)
-	}
-	// A patch that lies by a jump may have any error.
-	if exempt := s.exempt(t.trial, 1)(t.mesh.Interior.X); exempt != nil {
-		for i, g := range v.gaps {
-			if site := t.mesh.Interior.Sites[g.Patch]; slices.Min(exempt[site.From:site.To]) > 0 && g.InData == 0 && g.Term != startTerm {
-				v.gaps[i].Harm = 0
-			}
-		}
-	}
-	inSpace := harm(v.gaps, false, rms, math.Inf(1))
-	for _, g := range v.gaps {
-		if g.Axis == 0 {
-			continue
-		}
-		// Drifts add up as they are, not as squares.
-		p, square, local := &v.patches[g.Patch], g.Drift/rms/hiddenShare*inSpace, g.Harm/largest/hiddenShare
-		if square > p.Square && square > 1e-3 || local > p.Largest && local > 0.1 {
-			p.Hidden, p.Axis, p.At = true, g.Axis-1, g.At
-		}
-		p.Square, p.Largest = p.Square+square, max(p.Largest, local)
 	}
 	for _, p := range v.patches {
 		v.used = [2]float64{v.used[0] + p.Square, max(v.used[1], p.Largest)}
 	}
 	v.used[0] = max(math.Sqrt(v.used[0]), v.time)
-	v.space, v.hidden = adapt.Excess(v.patches), harm(v.gaps, true, rms, largest)
+	v.space = adapt.Excess(v.patches)
 	if rate, constant := s.growth.Query.Values[0].Number(); constant || s.Problem.Steady {
 		v.growth = rate
 		return v, nil

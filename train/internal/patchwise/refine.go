@@ -51,17 +51,10 @@ func (s *Solver) refine(patches []adapt.Patch) *geometry.Tree {
 	})
 }
 
-// corner returns the ends of its part of the coarsest tree that a leaf touches, along the axes on which it is much smaller.
+// corner returns the ends of its part of the coarsest tree that a leaf touches, along the axes on which it is at most half as long.
 func (s *Solver) corner(leaf *geometry.Tree) (sides geometry.Point) {
-	const small = 0.26
-	part := s.root
-	for !part.Leaf() {
-		if leaf.High[part.Axis] <= part.Below.High[part.Axis] {
-			part = part.Below
-		} else {
-			part = part.Above
-		}
-	}
+	const small = 0.51
+	part := s.root.Around(leaf.Box)
 	for axis := range s.Problem.Space {
 		switch {
 		case leaf.Width(axis) > small*part.Width(axis):
@@ -110,8 +103,8 @@ const (
 	worthMerging = 0.4
 )
 
-// coarsen merges the patches that the end of a slab no longer needs.
-func (s *Solver) coarsen(whole *model.Trial, patches []adapt.Patch) error {
+// coarsen merges the patches that the end of a slab no longer needs. lasts reports that the factor could serve the next slab.
+func (s *Solver) coarsen(whole *model.Trial, patches []adapt.Patch, lasts bool) error {
 	if s.Patches > 0 {
 		return nil
 	}
@@ -127,10 +120,10 @@ func (s *Solver) coarsen(whole *model.Trial, patches []adapt.Patch) error {
 	for {
 		parents := map[geometry.Box]bool{}
 		candidate := tree.Merge(func(parent *geometry.Tree) bool {
-			parents[parent.Box] = !busy[parent.Below] && !busy[parent.Above]
+			parents[parent.Box] = !busy[parent.Below] && !busy[parent.Above] && s.root.Around(parent.Box).Leaf()
 			return parents[parent.Box]
 		})
-		if candidate == tree || tree == s.tree && s.primal.loss.Frozen && float64(candidate.Patches()) > (1-worthMerging/2)*float64(len(patches)) {
+		if candidate == tree || tree == s.tree && lasts && float64(candidate.Patches()) > (1-worthMerging/2)*float64(len(patches)) {
 			break
 		}
 		in, err := scratch.fit(candidate, parents, whole)
@@ -152,7 +145,7 @@ func (s *Solver) coarsen(whole *model.Trial, patches []adapt.Patch) error {
 		}
 		tree = next
 	}
-	if !s.primal.loss.Frozen || float64(tree.Patches()) <= (1-worthMerging)*float64(len(patches)) {
+	if !lasts || float64(tree.Patches()) <= (1-worthMerging)*float64(len(patches)) {
 		s.tree = tree
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"pinn/internal/geometry"
 	"pinn/model"
 	"pinn/solution"
 	"pinn/train/internal/adapt"
@@ -40,6 +41,10 @@ type attempt struct {
 	// count is the number of tries, and cause what has ended them early.
 	count int
 	cause pass.Limit
+
+	// tree is the last that was not too large, and hid reports that it was cut to follow the data.
+	tree *geometry.Tree
+	hid  bool
 
 	// slack is the factor by which the next solve may be less exact than is usual, as it is expected to be refined again.
 	slack float64
@@ -81,7 +86,7 @@ func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error)
 	s.spend(piece)
 	s.companion.advance(piece.Companion)
 	if s.primal.advance(a.whole); a.end < s.Problem.Time.High {
-		err = s.coarsen(a.whole, a.patches)
+		err = s.coarsen(a.whole, a.patches, s.primal.loss.Frozen && !a.hid)
 	}
 	return piece, err
 }
@@ -106,13 +111,26 @@ func (s *Solver) settle(a *attempt, counted, solved bool) (err error) {
 		if left, _ := s.Monitor.Left(); counted && left <= 0 {
 			return pass.Iterations
 		}
-		if err = s.primal.use(s.tree); a.whole != nil && errors.As(err, &a.cause) {
-			s.tree = s.region.Rebuild(a.whole.Patches.Layout)
-			err = s.primal.use(s.tree)
-		}
+		err = s.prepare(a)
 		if a.count++; err == nil {
 			err = s.try(a)
 		}
+	}
+	return err
+}
+
+// prepare makes the mesh for a try. If that is too large, the slab keeps the last that was not.
+func (s *Solver) prepare(a *attempt) (err error) {
+	t := s.primal
+	for scouted, again := 0, true; again && err == nil; scouted++ {
+		if again, err = false, cmp.Or(t.ctx.Err(), t.use(s.tree)); err == nil && scouted < mostAttempts {
+			a.tree = s.tree
+			again, err = s.scout(a)
+		}
+	}
+	if a.tree != nil && errors.As(err, &a.cause) {
+		s.tree = a.tree
+		return t.use(s.tree)
 	}
 	return err
 }
@@ -178,8 +196,7 @@ func (s *Solver) try(a *attempt) (err error) {
 // amend changes the slab's length, its stages or its patches, if that may lower an error that is too large.
 func (s *Solver) amend(a *attempt) (again bool, err error) {
 	p, t, length, tree := s.Problem, s.primal, a.length(), s.tree
-	mayShorten := s.Edges == nil && !p.Steady && length > shortest*max(math.Abs(a.end), p.Span()*1e-6)
-	inTime := a.time > 1 && a.time > a.space/2
+	mayShorten, inTime := s.mayShorten(a), a.time > 1 && a.time > a.space/2
 	switch {
 	case !mayShorten && !a.converged && !t.jacobian.Coupled && t.plan(true) == nil:
 		return true, nil
@@ -203,13 +220,23 @@ func (s *Solver) amend(a *attempt) (again bool, err error) {
 	if a.space > 1 && !a.unbalanced() && (a.converged || p.Steady || s.Edges != nil) && (a.time < dominant*a.space || !shorter && a.time < dominant*dominant*a.space) {
 		s.tree = s.refine(s.culprits(a))
 	}
-	if shorter {
-		before := a.end
-		if a.end = adapt.End(a.begin, length, a.limit); a.end >= before { // it has been stretched to the limit again
-			a.end = adapt.End(a.begin, (before-a.begin)/2, a.limit)
-		}
+	return a.shorten(length) || s.tree != tree, nil
+}
+
+func (s *Solver) mayShorten(a *attempt) bool {
+	return s.Edges == nil && !s.Problem.Steady && a.length() > shortest*max(math.Abs(a.end), s.Problem.Span()*1e-6)
+}
+
+// shorten gives the slab about the given length, and reports true, if that is less than it has.
+func (a *attempt) shorten(length float64) bool {
+	before := a.end
+	if length >= a.length() {
+		return false
 	}
-	return shorter || s.tree != tree, nil
+	if a.end = adapt.End(a.begin, length, a.limit); a.end >= before { // it has been stretched to the limit again
+		a.end = adapt.End(a.begin, (before-a.begin)/2, a.limit)
+	}
+	return true
 }
 
 // plan chooses the length of the slab after one that was accepted.

@@ -79,6 +79,9 @@ type Solver struct {
 func New(c Config, part problem.Folded, region *geometry.Region, root *geometry.Tree) (*Solver, error) {
 	p := part.Problem
 	s := &Solver{Config: c, Problem: p, mirrors: part.Mirrors, variations: part.Variations, region: region, root: root.Divide(c.Patches), walls: c.Frame.Faces(), samplers: map[int]*model.Runner{}, exemptions: map[model.Expr]*formula.Machine{}}
+	if conforming := root.Conforming(); c.Patches == 0 && conforming.Patches() <= MostPatches/2 {
+		s.root = conforming
+	}
 	for of, u := range p.Unknowns {
 		for _, m := range s.mirrors {
 			s.walls[of] = slices.DeleteFunc(s.walls[of], func(f sampler.Face) bool { return f == sampler.Face{Axis: m.Axis} })
