@@ -25,7 +25,7 @@ const (
 	// The softer side of a face counts as at least leastStiffness of the stiffer one.
 	leastStiffness = 1e-6
 	// A row weighs at most mostThinness times more for the thinness of its patch.
-	mostThinness = 30
+	mostThinness = 300
 	// across is the least component of a normal along an axis for a face to count as across it.
 	across = 1e-9
 )

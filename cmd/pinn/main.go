@@ -29,9 +29,6 @@ const (
 // send several at once. After it, another one ends the process on the spot.
 const signalGrace = 2 * time.Second
 
-// garbagePercent is how much garbage may lie beside the live heap. That is mostly matrices, which cost nothing to scan.
-const garbagePercent = 30
-
 // missedError is the advice of a run that missed its tolerance.
 type missedError string
 
@@ -47,7 +44,7 @@ func reportPanic(to io.Writer, exit func(int)) {
 
 func main() {
 	defer reportPanic(os.Stderr, os.Exit)
-	debug.SetGCPercent(garbagePercent)
+	paceCollector(struct{}{})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(signalGrace, stop) })
 	app := newApp()

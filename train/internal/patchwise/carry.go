@@ -28,12 +28,12 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	c, now := &s.Carried, factor(math.Hypot(own.rms(), inTime), made)
 	// What the indicators leave unexplained is pollution. Its sources are singular corners and edges, where a higher degree
 	// gains little.
-	if all, edges := kernel.Sum(own.pollution), edgeCaution[len(s.Problem.Space)]; all > 0 && difference > made && edges > 0 {
+	if all, edges := kernel.Sum(own.pollution), edgeCaution[len(s.Problem.Space)]; all > 0 && difference > localShare*made && edges > 0 {
 		polluted := 0.0
 		for patch, share := range own.pollution {
 			polluted += share / all * factor(share, other.pollution[patch]) * edges
 		}
-		now = max(now, min(mostFactor, polluted*(1-made/difference)))
+		now = max(now, min(mostFactor, polluted*(1-localShare*made/difference)))
 	}
 	if c.Fresh = 1; difference > 0 && c.Factor > 0 {
 		c.Fresh = min(1, max((made+other.spread*kernel.Sum(other.pollution))/difference, 1-c.Difference/difference))
@@ -63,7 +63,7 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 
 // edgeCaution multiplies the factor that the sources of pollution have among themselves, by the number of coordinates. In a
 // solid, patches cannot afford to resolve them.
-var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2.5, 4: 2.5}
+var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2, 4: 2}
 
 // givenFactor applies under a given tableau, whose companion is the more accurate of the two in time.
 const givenFactor = 1.5

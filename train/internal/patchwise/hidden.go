@@ -62,9 +62,10 @@ func (s *Solver) judgeHidden(v *verdict) error {
 }
 
 // scout cuts a slab or its patches where the data alone call for that, which takes no solve. It reports whether it has.
+// Scales that are only guessed may be far too small to judge by.
 func (s *Solver) scout(a *attempt) (changed bool, err error) {
 	t := s.primal
-	if !s.watch.Watches() || s.Patches > 0 || t.factored > 0 && a.count > 0 {
+	if !s.watch.Watches() || s.goal.Guessed || s.Patches > 0 || t.factored > 0 && a.count > 0 {
 		return false, nil
 	}
 	if err = t.open(a.begin, a.end, nil); err == nil && t.factored == 0 {
