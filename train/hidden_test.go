@@ -77,3 +77,19 @@ func TestASuddenWallWithVaryingConductivityIsSelfSimilar(t *testing.T) {
 		t.Errorf("u is %g and %g; %s", early, late, result.Summary.Advice)
 	}
 }
+
+// Each member of these families is switched at its own time.
+func TestSwitchesThatMoveWithAParameter(t *testing.T) {
+	const mode = "cos(pi*x)*exp(-pi^2*t)"
+	for name, sets := range map[string]string{
+		"a pulse's length": "parameters.a=[1e-4, 2e-3];problem.equation=u_t = u_xx + (t < a)/a;problem.exact=min(t/a, 1) + " + mode,
+		"a pulse's start":  "parameters.a=[0.05, 0.1];problem.equation=u_t = u_xx + 50*(a < t < a + 0.02);problem.exact=50*min(max(t - a, 0), 0.02) + " + mode,
+		"a diffusivity":    "parameters.a=[0.05, 0.15];problem.equation=u_t = where(t < a, 0.1, 2)*u_xx;problem.exact=cos(pi*x)*exp(-pi^2*(0.1*min(t, a) + 2*max(t - a, 0)))",
+		"a ramp's end":     "parameters.a=[10, 40];problem.equation=u_t = u_xx + 10*min(a*t, 1);problem.exact=10*where(a*t < 1, a*t^2/2, t - 0.5/a) + " + mode,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, s := load(t, insulated, append(strings.Split(sets, ";"), "train.tolerance=1e-3")...)
+			meets(t, p, s)
+		})
+	}
+}

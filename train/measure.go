@@ -18,7 +18,8 @@ type measure struct {
 	// figures has those of each unknown, and scales and ranges what its errors are divided by.
 	figures        []pass.Figures
 	scales, ranges []float64
-	// rms and largest are the worst of the user's unknowns.
+	// each has the RMS error of each of the user's unknowns. rms and largest are the worst of those unknowns.
+	each         []float64
 	rms, largest float64
 	// byOutputs is the tolerance times the worst excess of the outputs. err is why they could not be worked out.
 	outputs   []judgedOutput
@@ -31,30 +32,31 @@ func (m measure) excess(tolerance float64) float64 {
 	return max(m.rms, m.largest/largestShare, m.byOutputs) / tolerance
 }
 
-func (m measure) relative(of int) float64 {
+// relative returns an unknown's RMS error over its deviation.
+func (m measure) relative(of int) (rms float64) {
 	// The true solution's deviation may be less than this one's by as much as the error.
 	const leastPart = 0.2
-	if f := m.figures[of]; f.Error != 0 {
-		return f.Error / max(m.scales[of]-f.Error, leastPart*m.scales[of])
+	f := m.figures[of]
+	if f.Error != 0 {
+		rms = f.Error / max(m.scales[of]-f.Error, leastPart*m.scales[of])
 	}
-	return 0
+	// An answer that is far off in one place has been bent everywhere to reach it, and that error is smooth, which the estimate
+	// does not expect. So it is no less than the two promises would allow beside the largest error.
+	if largest := f.Largest / m.ranges[of]; largest > solution.Trusted {
+		return max(rms, largest/largestShare)
+	}
+	return rms
 }
 
-// stated returns the RMS errors that the user is told: the worst, and that of each of the user's unknowns. An answer that is far off
-// in one place has been bent everywhere to reach it, and that error is smooth, which the estimate does not expect. So it is then
-// taken to be no less than the two promises would allow beside the largest error.
-func (m measure) stated(named int) (worst float64, each []float64) {
-	worst = m.rms
-	for of := range named {
-		rms := m.relative(of)
-		if largest := m.figures[of].Largest / m.ranges[of]; largest > solution.Trusted {
-			rms = max(rms, largest/largestShare)
-		}
-		if each = append(each, rms); rms > worst {
-			worst = rms
+// atLeast returns the measure with no RMS error below the given one.
+func (m measure) atLeast(rms float64) measure {
+	m.rms, m.each = max(m.rms, rms), slices.Clone(m.each)
+	for of := range m.each {
+		if !(m.each[of] >= rms) {
+			m.each[of] = rms
 		}
 	}
-	return worst, each
+	return m
 }
 
 // measure judges a whole answer. Where solves fail or disagree, or the companion is as starved as the solution, an estimate
@@ -65,7 +67,7 @@ func (r *run) measure(pieces []pass.Piece) measure {
 		meaningful = r.tolerance()
 	}
 	if m.rms > meaningful && (r.Checks.Refuted || r.Failed || slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })) {
-		m.rms = max(m.rms, 1)
+		return m.atLeast(1)
 	}
 	return m
 }
@@ -81,10 +83,12 @@ func (r *run) sumUp(pieces []pass.Piece) (m measure) {
 		scale, span := pass.Scales(p, of, f, cmp.Or(r.tolerance(), solution.Trusted))
 		m.figures, m.scales, m.ranges = append(m.figures, f), append(m.scales, scale), append(m.ranges, span)
 		if of < len(p.Named()) {
-			m.rms, m.largest = max(m.rms, m.relative(of)), max(m.largest, f.Largest/m.ranges[of])
+			m.each = append(m.each, m.relative(of))
+			m.rms, m.largest = max(m.rms, m.each[of]), max(m.largest, f.Largest/m.ranges[of])
 		}
 	}
 	if math.IsNaN(m.rms + m.largest) {
+		m = m.atLeast(math.Inf(1))
 		m.rms, m.largest = math.Inf(1), math.Inf(1)
 	}
 	s := &solution.Solution{Problem: p, Pieces: pass.Functions(pieces)}

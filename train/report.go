@@ -93,9 +93,8 @@ func (r *run) solution() *solution.Solution {
 		return &solution.Solution{Problem: r.problem, Pieces: pass.Functions(pieces), Verdict: solution.Verdict{Tolerance: r.settings.Train.Tolerance}}
 	}
 	m := r.measure(pieces)
-	estimate, _ := m.stated(len(r.problem.Named()))
 	return &solution.Solution{Problem: r.problem, Pieces: pass.Functions(pieces), Verdict: solution.Verdict{
-		Judged: true, Estimate: estimate, Tolerance: r.settings.Train.Tolerance, Converged: r.tolerance() > 0 && m.excess(r.tolerance()) <= 1}}
+		Judged: true, Estimate: m.rms, Tolerance: r.settings.Train.Tolerance, Converged: r.tolerance() > 0 && m.excess(r.tolerance()) <= 1}}
 }
 
 // finish saves and describes the answer.
@@ -104,8 +103,7 @@ func (r *run) finish() (*Result, error) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	estimate, estimates := m.stated(len(p.Named()))
-	summary := Summary{Iterations: r.Iteration, Settings: r.inUse(r.solver.Last(r.best)), ErrorEstimate: Figure(estimate),
+	summary := Summary{Iterations: r.Iteration, Settings: r.inUse(r.solver.Last(r.best)), ErrorEstimate: Figure(m.rms),
 		MaxErrorEstimate: Figure(m.figures[0].Largest), Tolerance: s.Verdict.Tolerance, Converged: s.Verdict.Converged}
 	for _, w := range r.best {
 		summary.Loss, summary.Parameters = summary.Loss+Figure(w.Loss*w.Length()/p.Span()), max(summary.Parameters, len(w.Weights()))
@@ -115,7 +113,7 @@ func (r *run) finish() (*Result, error) {
 	}
 	for of, u := range p.Named() {
 		if summary.Unknowns != nil {
-			summary.Unknowns[u.Name] = Estimates{Figure(estimates[of]), Figure(m.figures[of].Largest)}
+			summary.Unknowns[u.Name] = Estimates{Figure(m.each[of]), Figure(m.figures[of].Largest)}
 		}
 		if u.Floats {
 			summary.Warnings = append(summary.Warnings, fmt.Sprintf("nothing fixes the level of %s, so it is given a mean of zero", u.Name))
@@ -166,8 +164,7 @@ func (r *run) advice(m measure) string {
 	default:
 		limit = pass.Capacity
 	}
-	estimate, _ := m.stated(len(r.problem.Named()))
-	missed := fmt.Sprintf("an estimated error of %.2g", estimate)
+	missed := fmt.Sprintf("an estimated error of %.2g", m.rms)
 	if max(m.rms, m.largest/largestShare) <= r.tolerance() {
 		worst := slices.IndexFunc(m.outputs, func(o judgedOutput) bool { return o.excess*r.tolerance() == m.byOutputs })
 		if r.Stalls > 0 && m.byOutputs > leastStep*r.tolerance() && r.limit != pass.Iterations {

@@ -125,3 +125,30 @@ func TestNoFormulaSwitchesWithinAPatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInnerCornerIsOneOfEveryPatchThatTouchesIt(t *testing.T) {
+	_, r := region(t, "domain.z=[-1, 1]", "domain.where.a=x < 0.2 or y < 0.4 or z < -0.1")
+	root, err := r.Root(0, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
+	touching := 0
+	root.Conforming().Leaves(func(leaf *geometry.Tree) {
+		inside, ends := 0, 0
+		for axis, x := range []float64{0.2, 0.4, -0.1} {
+			if min(math.Abs(leaf.Low[axis]-x), math.Abs(leaf.High[axis]-x)) < 1e-12 {
+				ends++
+			} else if leaf.Low[axis] < x && x < leaf.High[axis] {
+				inside++
+			}
+		}
+		if ends == 3 && !leaf.Empty() {
+			touching++
+		} else if ends+inside == 3 && !leaf.Empty() {
+			t.Errorf("the corner lies within a face of %v", leaf.Box)
+		}
+	})
+	if touching != 7 {
+		t.Errorf("%d patches meet at the corner, not 7", touching)
+	}
+}

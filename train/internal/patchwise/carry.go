@@ -15,6 +15,8 @@ type carried struct {
 	// Pollution is what has built up, and Made the sum of the companion's indicators over all slabs.
 	// Unstored adds up what the slabs have failed to store.
 	Pollution, Made, Unstored float64
+	// Along is the most that the highest modes along the parameters have held.
+	Along float64
 	// Dropped has the RMS and the largest size of the detail that the slabs have smoothed away, where the equations would
 	// have kept it. The companion has lost that too.
 	Dropped [2]float64
@@ -43,8 +45,9 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 		byIndicators := min(now*c.Fresh, mostFactor*(math.Hypot(own.rms(), inTime)+own.spread*kernel.Sum(own.pollution))/difference)
 		now = math.Hypot(c.Fresh*now*c.Fresh+(1-c.Fresh)*byIndicators, c.Factor*math.Sqrt(1-c.Fresh*c.Fresh))
 	}
-	if len(s.Problem.Parameters) > 0 {
-		now = max(now, familyFactor)
+	// The companion lacks the highest modes along the parameters, and has lacked them in every slab so far.
+	if c.Along = max(c.Along, own.along); difference > 0 {
+		now = max(now, familyFactor*min(1, caution*c.Along/difference))
 	}
 	// Amplification picks out a few modes, and the two may have made those in any ratio.
 	if c.Made += made + other.spread*kernel.Sum(other.pollution); difference > amplified*c.Made && c.Made > 0 {
@@ -69,10 +72,10 @@ var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2, 4: 2}
 const givenFactor = 1.5
 
 // drop adds to what has been lost for good, given a slab's error in time. Nothing smooths along a parameter either, and a
-// switch that moves with one strikes each value at another time.
+// switch that moves with several strikes each value at another time.
 func (s *Solver) drop(own *inspection, inTime float64) {
 	lost, waves := &s.Carried.Dropped, !s.Problem.Diffuses()
-	if !waves && (!s.watch.Sweeps || len(s.Problem.Parameters) == 0) {
+	if !waves && !(s.watch.Sweeps && s.strays) {
 		return
 	}
 	rms, largest := own.dropped(s.Stages)

@@ -24,7 +24,7 @@ const (
 	leastFactor, mostFactor, caution = 0.1, 4.0, 2.0
 	// pollutionCaution multiplies the pollution, which a companion that is only less rich in degree largely shares.
 	pollutionCaution = 2.5
-	// The indicators see little of the error along a parameter, so a family has at least familyFactor.
+	// The indicators see little of the error along a parameter, so that part of the difference has at least familyFactor.
 	familyFactor = 0.4
 	// At a point the factor is at most largestFactor: where the two are alike in size, they are seldom alike in sign.
 	largestFactor = 1.5

@@ -30,6 +30,8 @@ type inspection struct {
 	timeTail
 	// deviation is the standard deviation in space.
 	volume, deviation float64
+	// along is the RMS of the highest modes along the parameters.
+	along float64
 	// leak is the error from sources and flows that do not add up to zero.
 	leak float64
 	// unfitted is the RMS of what the patches lose of the start, where nothing diffuses.
@@ -114,6 +116,7 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 		// Nothing smooths along a parameter, so the error there is that of the modes that are missing.
 		for _, tail := range in.tails[patch][len(t.Problem.Space):] {
 			missing := tail * min(1, in.decay[patch])
+			in.along = math.Hypot(in.along, tail*math.Sqrt(t.modes.Volumes[patch]/in.volume))
 			if missing > 0 {
 				in.squares[patch] += missing * missing * t.modes.Volumes[patch]
 			}

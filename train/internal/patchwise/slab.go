@@ -123,6 +123,7 @@ func (s *Solver) settle(a *attempt, counted, solved bool) (err error) {
 func (s *Solver) prepare(a *attempt) (err error) {
 	t := s.primal
 	for scouted, again := 0, true; again && err == nil; scouted++ {
+		s.tree = s.cutAtStrikes(a.end)
 		if again, err = false, cmp.Or(t.ctx.Err(), t.use(s.tree)); err == nil && scouted < mostAttempts {
 			a.tree = s.tree
 			again, err = s.scout(a)

@@ -58,6 +58,9 @@ type Solver struct {
 	// startWatch computes the starts, if something can hide in them.
 	startWatch *formula.Machine
 	growth     model.Runner
+	// strays reports a switch that moves with the parameters, and that is not one of the strikes.
+	strikes    []strike
+	strays     bool
 	samplers   map[int]*model.Runner
 	exemptions map[model.Expr]*formula.Machine
 
@@ -93,6 +96,7 @@ func New(c Config, part problem.Folded, region *geometry.Region, root *geometry.
 		}
 		s.lift, s.ones, s.zeros = append(s.lift, c.Frame.Lift(of, level)), append(s.ones, formula.Num(1)), append(s.zeros, formula.Num(0))
 	}
+	s.findStrikes()
 	if starts := s.startFormulas(); slices.ContainsFunc(starts, func(e model.Expr) bool { return e.MayHide(p.Domain.Vars) }) {
 		program, err := formula.Compile(p.Domain.Vars, starts)
 		if err != nil {
