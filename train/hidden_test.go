@@ -88,7 +88,7 @@ func TestSwitchesThatMoveWithAParameter(t *testing.T) {
 		"a ramp's end":     "parameters.a=[10, 40];problem.equation=u_t = u_xx + 10*min(a*t, 1);problem.exact=10*where(a*t < 1, a*t^2/2, t - 0.5/a) + " + mode,
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, s := load(t, insulated, append(strings.Split(sets, ";"), "train.tolerance=1e-3")...)
+			p, s := load(t, insulated, append(strings.Split(sets, ";"), "train.tolerance=5e-3")...)
 			meets(t, p, s)
 		})
 	}

@@ -237,13 +237,13 @@ func rms(v *mat.VecDense) float64 { return mat.Norm(v, 2) / math.Sqrt(float64(v.
 // lasts reports that the columns can serve once more, after the step: it is tiny, and their errors are, however much the
 // likeness of the columns magnifies them.
 func (l *linear) lasts() bool {
-	const negligible = 0.01
+	const negligible, near = 0.01, 0.5 // near is in standard errors
 	for i := range l.values {
 		if l.differenced[i] || l.hidden[i] > involved || l.accuracy*math.Sqrt(l.covariance.At(i, i))*mat.Norm(l.weighted.ColView(i), 2) > negligible {
 			return false
 		}
 	}
-	return l.change <= settled && l.Functions == nil && !l.now.borrowed
+	return l.change <= near && l.Functions == nil && !l.now.borrowed
 }
 
 // times returns what a change of the constants does to the readings.

@@ -7,13 +7,15 @@ import (
 	"pinn/train/internal/pass"
 )
 
-// Slabs are refined by their indicators, which are cheap and local. The estimate of each finished slab then shows what
-// the indicators are worth on this problem, and the trust in them follows.
+// Slabs are refined by their indicators, which are cheap and local. The estimate of a finished slab then shows what
+// the indicators were worth. If it is over its budget, the slab is solved again with less trust in them.
+
+var fullTrust = [2]float64{1, 1}
 
 const (
 	// A slab may spend at least the share leastBudget of the mean squared error that is left.
 	leastBudget = 0.3
-	// Trust aims at the share margin of a budget. It stays between leastTrust and 1.
+	// Trust aims at the share margin of a budget. It stays above leastTrust.
 	margin, leastTrust = 0.7, 0.03
 	// Solving a slab again can help only if it has made the share worthRedoing of its error itself, and if the
 	// last time brought that error down to the share gained.
@@ -37,7 +39,7 @@ func (s *Solver) allowed(begin, end float64) (rms, largest float64) {
 	if rms = lasting * s.goal.RMS; p.Diffuses() {
 		rms = s.goal.RMS * math.Pow((pass.After(p.Jumps, begin, p.Time.High)-since)/(end-since), fading)
 	}
-	return s.Trust[0] * first * rms, s.Trust[1] * first * s.mostLargest()
+	return s.trust[0] * first * rms, s.trust[1] * first * s.mostLargest()
 }
 
 // shares returns a piece's RMS and largest error as shares of the goal.
@@ -69,9 +71,7 @@ func (s *Solver) calibrate(a *attempt, piece pass.Piece, before float64) float64
 	}
 	for i, factor := range over {
 		if factor > 1 {
-			s.Trust[i] = max(leastTrust, s.Trust[i]*min(1, a.used[i])*margin/factor)
-		} else if factor < margin {
-			s.Trust[i] = min(1, s.Trust[i]*min(2, max(1, a.used[i]*margin/factor)))
+			s.trust[i] = max(leastTrust, s.trust[i]*min(1, a.used[i])*margin/factor)
 		}
 	}
 	return worst

@@ -123,9 +123,9 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		unsolved = max(unsolved, 1)
 	}
 	for patch, volume := range t.modes.Volumes {
-		// A patch's own ratio holds for as much of the difference as the patch has made.
-		made := min(1, caution*other.largest[patch]/max(peaks[patch], math.SmallestNonzeroFloat64))
-		piece.Factors = append(piece.Factors, min(largestFactor, max(common, made*min(largestFactor, factor(own.largest[patch], other.largest[patch])))))
+		// A patch's own ratio holds for as much of the difference as its rows can account for.
+		accounted := mostFactor * own.largest[patch] / max(peaks[patch], math.SmallestNonzeroFloat64)
+		piece.Factors = append(piece.Factors, min(largestFactor, max(common, min(accounted, factor(own.largest[patch], other.largest[patch])))))
 		for _, scale := range s.Scales {
 			piece.Floors = append(piece.Floors, scale*localShare*math.Sqrt(own.squares[patch]/volume))
 		}

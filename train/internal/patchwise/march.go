@@ -23,9 +23,7 @@ type state struct {
 	// Sudden is the time of the last sudden change, and Opening the length that the first slab after it could have.
 	Sudden, Opening float64
 	Carried         carried
-	// Trust multiplies the RMS and the largest indicator that are allowed, and Spent is the share of the goal's mean
-	// squared error that the slabs so far have made.
-	Trust [2]float64
+	// Spent is the share of the goal's mean squared error that the slabs so far have made.
 	Spent float64
 	// By unknown: what its errors are measured against, the most that that has been, its largest size so far, and the most
 	// by which its range has passed its scale.
@@ -68,7 +66,8 @@ func (s *Solver) Pass(ctx context.Context, goal pass.Goal, guide []pass.Piece, f
 func (s *Solver) begin(goal pass.Goal, done []pass.Piece) {
 	p, unknowns := s.Problem, len(goal.Scales)
 	s.goal, s.guide, s.done, s.draft = goal, nil, slices.Clip(done), nil
-	s.state = state{Trust: [2]float64{1, 1}, Length: p.Span(), Sudden: p.Time.Low, Scales: slices.Clone(goal.Scales), Highest: slices.Clone(goal.Scales),
+	s.trust = fullTrust
+	s.state = state{Length: p.Span(), Sudden: p.Time.Low, Scales: slices.Clone(goal.Scales), Highest: slices.Clone(goal.Scales),
 		Peaks: make([]float64, unknowns), Spreads: make([]float64, unknowns)}
 	s.degree, s.most, s.Stages = s.sizes(goal.RMS)
 	s.tree = s.root.Edit(func(leaf *geometry.Tree) *geometry.Tree { return leaf.WithDegree(s.degree) })

@@ -72,6 +72,8 @@ type Solver struct {
 	guide, done  []pass.Piece
 	tree         *geometry.Tree
 	degree, most int
+	// trust multiplies the RMS and the largest indicator that the slab in hand is allowed.
+	trust [2]float64
 	// draft is the last attempt at a steady problem, or else an earlier answer.
 	draft *model.Trial
 	// work counts flops since the last point from which the pass can be resumed.
