@@ -60,13 +60,15 @@ func (m measure) atLeast(rms float64) measure {
 }
 
 // measure judges a whole answer. Where solves fail or disagree, or the companion is as starved as the solution, an estimate
-// that misses has no meaning.
+// that misses has no meaning. Nor has any, once the rows of a doubtful steady problem will not fall: it is nearly singular.
 func (r *run) measure(pieces []pass.Piece) measure {
 	m, meaningful := r.sumUp(pieces), solution.Trusted
 	if r.problem.Steady && r.tolerance() > 0 {
 		meaningful = r.tolerance()
 	}
-	if m.rms > meaningful && (r.Checks.Refuted || r.Failed || slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })) {
+	starved := slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })
+	stuck := r.problem.Steady && r.solver.Quick() && !slices.Contains([]pass.Limit{"", pass.Rounding, pass.Effort}, pieces[0].Limit)
+	if m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
 		return m.atLeast(1)
 	}
 	return m

@@ -13,8 +13,8 @@ type carried struct {
 	// error for each unit of it.
 	Difference, Fresh, Factor float64
 	// Pollution is what has built up, and Made the sum of the companion's indicators over all slabs.
-	// Unstored adds up what the slabs have failed to store.
-	Pollution, Made, Unstored float64
+	// Unstored adds up what the slabs have failed to store, and Hidden what may have lain between the unknowns' values.
+	Pollution, Made, Unstored, Hidden float64
 	// Along is the most that the highest modes along the parameters have held.
 	Along float64
 	// Dropped has the RMS and the largest size of the detail that the slabs have smoothed away, where the equations would

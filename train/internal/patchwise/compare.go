@@ -6,7 +6,6 @@ import (
 
 	"pinn/internal/geometry"
 	"pinn/internal/kernel"
-	"pinn/loss"
 	"pinn/model"
 	"pinn/solution"
 	"pinn/tableau"
@@ -50,34 +49,6 @@ func factor(own, companion float64) float64 {
 		return min(mostFactor, max(leastFactor, caution*ratio/(1-ratio)))
 	}
 	return mostFactor
-}
-
-// probes returns the points at which the two are compared: the interior points, which alone have a volume; the corners of
-// the whole patches; and the points on boundaries.
-func (t *track) probes() model.Points {
-	points := loss.SitePoints(&t.mesh.Interior)[0]
-	for axis, column := range points.Columns {
-		points.Columns[axis] = slices.Clip(column)
-	}
-	for i, patch := range t.mesh.Layout.Patches {
-		for corner := 0; patch.Signs == nil && corner < 1<<t.axes(); corner++ {
-			for axis, r := range t.mesh.Layout.Ranges(patch.Box) {
-				points.Columns[axis] = append(points.Columns[axis], [2]float64{r.Low, r.High}[corner>>axis&1])
-			}
-			points.Patch = append(points.Patch, i)
-		}
-	}
-	for _, s := range t.mesh.Boundaries {
-		for _, site := range s.Sites {
-			for p := site.From; t.mesh.Layout.Patches[site.Patch].Signs != nil && p < site.To; p++ {
-				for axis, column := range s.X {
-					points.Columns[axis] = append(points.Columns[axis], column[p])
-				}
-				points.Patch = append(points.Patch, site.Patch)
-			}
-		}
-	}
-	return points
 }
 
 // compare judges a finished slab by its companion.
@@ -130,6 +101,10 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 			piece.Floors = append(piece.Floors, scale*localShare*math.Sqrt(own.squares[patch]/volume))
 		}
 	}
+	missed, err := s.missedValues(whole, rule.C, points, exempt, u)
+	if err != nil {
+		return piece, err
+	}
 	for of, scale := range s.Scales {
 		f := pass.Figures{Low: math.Inf(1), High: math.Inf(-1)}
 		for level, share := range rule.B {
@@ -150,7 +125,7 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 			}
 		}
 		f.Error = max(common*differences[of], scale*pollutionCaution*s.Carried.Pollution) + scale*(localShare*own.rms()+unseen+own.leak+unsolved+s.Carried.Dropped[0]+s.Carried.Unstored)
-		f.Largest = largest + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally+s.Carried.Dropped[1])
+		f.Largest = max(largest, missed[of]) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally+s.Carried.Dropped[1])
 		piece.Figures[of] = f
 	}
 	return piece, nil
@@ -189,12 +164,16 @@ func (s *Solver) accompany(a *attempt) (pass.Piece, error) {
 	}
 	c.starts = nil // they hold what may hide
 	piece, err := s.compare(whole, companion, a.inspection, other, a.converged)
+	// What hides in the unknowns' range cannot be given to the companion. Each slab may miss it anew, as at a thin front.
+	largest := 0.0
 	for _, g := range a.gaps {
-		harm := g.Harm * (1 - g.InData/g.Missed) * localShare
-		for of := 0; of < len(piece.Figures) && g.Term != startTerm; of++ {
-			f := &piece.Figures[of]
-			f.Error, f.Largest = math.Hypot(f.Error, s.Scales[of]*harm*math.Sqrt(s.primal.modes.Volumes[g.Patch]/a.volume)), max(f.Largest, s.Scales[of]*harm)
+		if harm := g.Harm * (1 - g.InData/g.Missed) * localShare; g.Term != startTerm {
+			s.Carried.Hidden, largest = math.Hypot(s.Carried.Hidden, harm*math.Sqrt(s.primal.modes.Volumes[g.Patch]/a.volume)), max(largest, harm)
 		}
+	}
+	for of := range piece.Figures {
+		f := &piece.Figures[of]
+		f.Error, f.Largest = math.Hypot(f.Error, s.Scales[of]*s.Carried.Hidden), max(f.Largest, s.Scales[of]*largest)
 	}
 	return piece, err
 }

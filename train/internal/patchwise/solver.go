@@ -198,7 +198,11 @@ func (s *Solver) useStages(ctx context.Context, stages int) (err error) {
 	if s.Tableau != nil {
 		other = tableau.Radau(s.Tableau.Stages() + 2)
 	}
-	s.Stages, s.primal, s.companion = stages, s.newTrack(own, 1), s.newTrack(other, moreViscous)
+	primal, companion := s.newTrack(own, 1), s.newTrack(other, moreViscous)
+	if s.primal != nil {
+		primal.arena, companion.arena = s.primal.arena, s.companion.arena
+	}
+	s.Stages, s.primal, s.companion = stages, primal, companion
 	s.primal.ctx, s.companion.ctx = ctx, ctx
 	if n := len(s.done); n > 0 {
 		s.primal.previous, s.companion.previous = s.done[n-1].Trial, s.done[n-1].Companion
