@@ -114,14 +114,27 @@ func (b *builder) valueSteps(p part) (tests []Expr) {
 	return tests
 }
 
-// mismatches returns a test for each corner at which two parts give an unknown different values.
+// mismatches returns a test for each corner at which two parts give an unknown different values. A pressure is as singular
+// as a velocity's slope, so where there is one, different formulas are enough.
 func (b *builder) mismatches(p, q part) (tests []Expr) {
 	for _, c := range b.Boundaries[p.boundary].Conditions {
 		for _, other := range b.Boundaries[q.boundary].Conditions {
-			if c.Value.Valid() && other.Value.Valid() && c.Of == other.Of && c.Value != other.Value {
-				tests = append(tests, formula.Mul(b.nearPart(p, lastingDistance), b.nearPart(q, lastingDistance), b.apart(c.Of, c.Value, other.Value)))
+			if !c.Value.Valid() || !other.Value.Valid() || c.Of != other.Of || c.Value == other.Value {
+				continue
 			}
+			corner := formula.Mul(b.nearPart(p, lastingDistance), b.nearPart(q, lastingDistance))
+			if !b.hasPressure() {
+				corner = formula.Mul(corner, b.apart(c.Of, c.Value, other.Value))
+			}
+			tests = append(tests, corner)
 		}
 	}
 	return tests
+}
+
+// hasPressure reports a constraint on slopes alone, such as div(u) = 0, beside equations of second order.
+func (b *builder) hasPressure() bool {
+	second := func(e Equation) bool { return b.kinds.uses(e.Rate, onCurvature) }
+	return slices.ContainsFunc(b.Equations, second) &&
+		slices.ContainsFunc(b.Equations, func(e Equation) bool { return e.Stored.IsZero() && !second(e) && b.kinds.uses(e.Rate, onSlope) })
 }

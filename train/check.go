@@ -19,6 +19,9 @@ const (
 	closestCheck = 1e-10
 	// An estimate is refuted by a difference of checkSlack times its size.
 	checkSlack = 2
+	// A check of the whole span aims confirming times closer, for at most that many times the answer's work. That
+	// may be up to mostConfirmed flops.
+	confirming, mostConfirmed = 10, 1.5e11
 )
 
 // checks is how far those on the best answer have got.
@@ -53,18 +56,26 @@ func (r *run) suspect() bool {
 
 // aimCheck sets the goal of the next check on an answer that meets the tolerance, and reports whether there is to be one.
 func (r *run) aimCheck() bool {
-	c := r.Checks
+	c, e := r.Checks, r.effort()
 	if c.Closest == 0 {
-		c.Closest = min(r.Goal.RMS, r.tolerance())
+		if c.Closest = min(r.Goal.RMS, r.tolerance()); r.amplified() {
+			e = effort{confirming, confirming * work(r.best)}
+		}
 	}
-	if !r.suspect() || r.fieldOnly || c.Closest <= checkSlack*closestCheck || max(c.Flops, work(r.best)) >= r.effort().flops {
+	if !r.suspect() || r.fieldOnly || c.Closest <= checkSlack*closestCheck || max(c.Flops, work(r.best)) >= e.flops {
 		return false
 	}
 	r.Goal = r.rescaled(r.measure(r.best))
-	r.Goal.RMS = max(closestCheck, c.Closest/r.effort().step)
-	r.Goal.Largest, r.Goal.Effort = largestShare*r.Goal.RMS, r.effort().flops-c.Flops
+	r.Goal.RMS = max(closestCheck, c.Closest/e.step)
+	r.Goal.Largest, r.Goal.Effort = largestShare*r.Goal.RMS, e.flops-c.Flops
 	r.Event("checking the answer against a closer one")
 	return true
+}
+
+// amplified reports an answer that had to aim far closer than it got. Its errors lie in a few growing modes, which its
+// companion may share by chance. They are largest at the end, so its first check must cover the whole span.
+func (r *run) amplified() bool {
+	return roughSlack*r.Goal.RMS <= r.tolerance() && r.measure(r.best).rms > r.Goal.RMS && work(r.best) < mostConfirmed
 }
 
 // weigh sets the best answer against what a later pass has reached, and returns that with the errors that it must own to.
@@ -87,12 +98,12 @@ func (r *run) weigh(pieces []pass.Piece) []pass.Piece {
 // withErrors returns copies of some pieces whose errors are at least the given ones.
 func withErrors(pieces []pass.Piece, least func(pass.Figures) (rms, largest float64)) []pass.Piece {
 	pieces = slices.Clone(pieces)
-	for i := range pieces {
+	for i, old := range pieces {
 		p := &pieces[i]
 		p.Trial, p.Figures, p.Floors = p.Clone(), slices.Clone(p.Figures), slices.Clone(p.Floors)
 		for k := range p.Floors {
 			f := &p.Figures[k%len(p.Figures)]
-			rms, largest := least(*f)
+			rms, largest := least(old.Figures[k%len(p.Figures)])
 			f.Error, f.Largest, p.Floors[k] = max(f.Error, rms), max(f.Largest, largest), max(p.Floors[k], rms)
 		}
 	}
@@ -132,11 +143,21 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 	return false
 }
 
-// endCheck notes a check that has found nothing.
+// endCheck notes a check that has not refuted the answer. If it is whole, the answer's error is at least their difference.
 func (r *run) endCheck(pieces []pass.Piece) {
 	r.Checks.Closest, r.Checks.Flops = r.Goal.RMS, r.Checks.Flops+work(pieces)
 	if pass.Reach(r.problem, pieces) < r.problem.Time.High || pieces[0].Limit == pass.Effort {
 		r.Checks.Flops = r.effort().flops
+		return
+	}
+	m, factor := r.measure(r.best), 1.0
+	for of := range r.problem.Named() {
+		if f := pass.Whole(pieces, of); f.Moved > max(m.figures[of].Error, checkSlack*f.Error) {
+			factor = max(factor, f.Moved/m.figures[of].Error)
+		}
+	}
+	if factor > 1 && factor < math.Inf(1) {
+		r.best = withErrors(r.best, func(f pass.Figures) (rms, largest float64) { return factor * f.Error, factor * f.Largest })
 	}
 }
 

@@ -139,7 +139,9 @@ func (r *run) consider(pieces []pass.Piece) {
 	if r.Stalls++; now.excess(1) < progress*best || best > solution.Trusted && r.Goal.RMS > r.tolerance() {
 		r.Stalls = 0
 	}
-	if now.excess(1) < best || r.best == nil || r.Hurried || best > solution.Trusted && now.excess(1) < math.Inf(1) {
+	// Once estimates have been refuted a pass is charged with the error of the best, and would never seem better than that.
+	closer := best > solution.Trusted || r.Checks.Refuted && !r.unsolved(pieces) && now.excess(1) < leastStep*best
+	if now.excess(1) < best || r.best == nil || r.Hurried || closer && now.excess(1) < math.Inf(1) {
 		r.best, r.Hurried, r.Checks, r.unsaved = pieces, false, checks{Refuted: r.Checks.Refuted}, true
 	}
 	// A limit that holds at the tolerance itself holds for every closer pass.

@@ -71,3 +71,9 @@ func TestStandardErrorsCoverTheTruth(t *testing.T) {
 func TestManyNarrowFeatures(t *testing.T) { narrowFeatures(t, 2, 20) }
 
 func TestManyRandomSystems(t *testing.T) { randomSystems(t, 2, 25) }
+
+func TestMuchChaos(t *testing.T) {
+	for seed := range uint64(24) {
+		checkChaos(t, seed)
+	}
+}

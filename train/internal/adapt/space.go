@@ -44,17 +44,15 @@ func Excess(patches []Patch) float64 {
 const (
 	// Refining aims at the share aim of what is allowed, so that the next slab seldom has to refine again.
 	aim = 0.3
-	// bulk is the most of the squared error that one round refines.
-	bulk = 0.99
 	// A patch whose error is under the share beside of the worst one's waits, as that may be its cause.
 	beside = 0.1
 	// An axis is halved if its highest modes are at least the share anisotropy of the largest.
 	anisotropy = 0.5
 	// Modes that fall by the factor smooth every two degrees gain more from a higher degree than from a split.
 	smooth = 0.1
-	// Modes that fall by less than the factor singular, and lean by at least leaning, mark a singularity or a layer. It is cut
-	// off at the share grading of the width, which lowers the error by about gain, up to mostLevels times.
-	singular, leaning, grading, gain, mostLevels = 0.1, 0.6, 0.25, 3.0, 4.0
+	// Modes that lean by at least leaning mark a singularity or a layer. It is cut off at the share grading of the width,
+	// which lowers the error by about gain, up to mostLevels times.
+	leaning, grading, gain, mostLevels = 0.6, 0.25, 3.0, 4.0
 	// At a corner a level lowers the error by about cornerGain, and the modes fall by less than cornerDecay.
 	cornerGain, cornerDecay = 1.7, 0.08
 )
@@ -67,7 +65,7 @@ func Mark(patches []Patch) (marked []int) {
 		order[i], left = i, left+p.Square
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(patches[b].Square, patches[a].Square) })
-	enough := max(aim*aim, (1-bulk)*left)
+	enough := aim * aim
 	if left <= 1 {
 		enough = left
 	}
@@ -121,7 +119,7 @@ func Refine(p Patch, widths geometry.Point, mayRaise bool, excess float64) (r Re
 	}
 	graded := r
 	for axis, at := range r.Cuts {
-		if at > 0 && (p.Decay < singular || math.Abs(p.Lean[axis]) < leaning) {
+		if at > 0 && math.Abs(p.Lean[axis]) < leaning {
 			return r
 		} else if at > 0 {
 			graded.Cuts[axis] = 0.5 + math.Copysign(0.5-grading, p.Lean[axis])

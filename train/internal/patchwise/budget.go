@@ -20,6 +20,8 @@ const (
 	// Solving a slab again can help only if it has made the share worthRedoing of its error itself, and if the
 	// last time brought that error down to the share gained.
 	worthRedoing, gained = 0.2, 0.85
+	// Where earlier errors have been amplified, a new one of the share moot of them makes no difference.
+	moot = 3e-4
 	// A rougher answer overshoots, so only the share sure of its range is counted on.
 	sure = 0.9
 )
@@ -39,7 +41,8 @@ func (s *Solver) allowed(begin, end float64) (rms, largest float64) {
 	if rms = lasting * s.goal.RMS; p.Diffuses() {
 		rms = s.goal.RMS * math.Pow((pass.After(p.Jumps, begin, p.Time.High)-since)/(end-since), fading)
 	}
-	return s.trust[0] * first * rms, s.trust[1] * first * s.mostLargest()
+	least := moot * s.Carried.Difference * s.Carried.Factor
+	return s.trust[0] * first * max(rms, least), s.trust[1] * first * s.mostLargest() * max(1, least/rms)
 }
 
 // shares returns a piece's RMS and largest error as shares of the goal.

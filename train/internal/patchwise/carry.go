@@ -75,7 +75,7 @@ const givenFactor = 1.5
 // switch that moves with several strikes each value at another time.
 func (s *Solver) drop(own *inspection, inTime float64) {
 	lost, waves := &s.Carried.Dropped, !s.Problem.Diffuses()
-	if !waves && !(s.watch.Sweeps && s.strays) {
+	if !waves && (!s.watch.Sweeps || !s.strays) {
 		return
 	}
 	rms, largest := own.dropped(s.Stages)

@@ -35,6 +35,8 @@ const (
 	saturated = 0.6
 	// A step that no longer shrinks, and is above stalled, is not rounding: any number of them may be still to come.
 	stalled = 1e-8
+	// A companion is no judge if its last step is the share adrift of the difference.
+	adrift = 0.3
 	// A patch's own error is about localShare of its indicator.
 	localShare = 0.3
 )
@@ -80,7 +82,7 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 				}
 			}
 		}
-		if differences[of] = math.Sqrt(differences[of]); of < len(s.Problem.Named()) {
+		if differences[of] = max(math.Sqrt(differences[of]), scale*min(1, s.companion.remaining)); of < len(s.Problem.Named()) {
 			worst = max(worst, differences[of]/scale)
 		}
 	}
@@ -156,6 +158,10 @@ func (s *Solver) accompany(a *attempt) (pass.Piece, error) {
 	}
 	if _, err := c.solve(2 * settled); err != nil {
 		return pass.Piece{}, err
+	}
+	// A companion that Newton's method has left near its guess, the solution, has lost the difference that it carried.
+	if a.adrift = c.remaining > max(stalled, adrift*s.Carried.Difference); a.adrift {
+		s.Carried.Unstored += s.Carried.Factor * min(c.remaining/adrift, s.Carried.Difference)
 	}
 	companion := c.finished(a.restarts)
 	other, err := c.inspect(companion, false)

@@ -20,9 +20,9 @@ type state struct {
 	Stages int
 	// Inherited are the RMS and the largest indicator of the slab before.
 	Inherited [2]float64
-	// Sudden is the time of the last sudden change, and Opening the length that the first slab after it could have.
-	Sudden, Opening float64
-	Carried         carried
+	// Sudden is the time of the last sudden change.
+	Sudden  float64
+	Carried carried
 	// Spent is the share of the goal's mean squared error that the slabs so far have made.
 	Spent float64
 	// By unknown: what its errors are measured against, the most that that has been, its largest size so far, and the most

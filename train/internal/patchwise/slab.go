@@ -49,8 +49,9 @@ type attempt struct {
 	// slack is the factor by which the next solve may be less exact than is usual, as it is expected to be refined again.
 	slack float64
 
-	whole     *model.Trial
-	converged bool
+	// converged reports that the slab has been solved, and adrift that its companion has not.
+	whole             *model.Trial
+	converged, adrift bool
 	*inspection
 	verdict
 }
@@ -68,11 +69,19 @@ func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error)
 		if piece, err = s.accompany(a); err != nil {
 			return piece, err
 		}
-		tries := a.count
-		if over = s.calibrate(a, piece, over); over <= 1 || redone == mostRedos || a.cause != "" {
+		if redone == mostRedos || a.cause != "" {
 			break
 		}
-		if err = s.settle(a, counted, true); err != nil {
+		// A shorter slab may save a companion that would take more with it than the slab is allowed.
+		tries := a.count
+		rms, _ := s.allowed(a.begin, a.end)
+		shortened := a.adrift && a.converged && s.Carried.Unstored-before.Unstored > rms && s.mayShorten(a) && a.shorten(a.length()/3)
+		if !shortened {
+			if over = s.calibrate(a, piece, over); over <= 1 {
+				break
+			}
+		}
+		if err = s.settle(a, counted, !shortened); err != nil {
 			return piece, err
 		} else if a.count == tries {
 			break
@@ -146,8 +155,6 @@ func (s *Solver) propose(begin float64) *attempt {
 	}
 	if begin == p.Time.Low {
 		a.slack = mostSlack
-	} else if a.restarts {
-		s.Length = min(s.Length, max(s.Opening, p.Settling/100))
 	}
 	if a.end = adapt.End(begin, s.Length, a.limit); s.Edges != nil {
 		a.end = pass.After(s.Edges, begin, p.Time.High)
@@ -245,7 +252,7 @@ func (a *attempt) shorten(length float64) bool {
 func (s *Solver) plan(a *attempt) {
 	now, planned := adapt.Attempt{Length: a.length(), Excess: a.time}, s.Length
 	if a.restarts {
-		s.Sudden, s.Opening, s.Before = a.begin, now.Length, adapt.Attempt{}
+		s.Sudden, s.Before = a.begin, adapt.Attempt{}
 	}
 	s.Length = adapt.Next(now, s.Before, a.whole.Degree(), a.begin-s.Sudden)
 	if a.end == a.limit && a.earlier.Length == 0 { // the slab was cut short by the data, not by its error
