@@ -272,6 +272,7 @@ type flow struct {
 	outward  extent  // of u_n
 	feedback float64 // by how much u_n grows with u, if it does
 	held     bool    // somewhere it sets the value instead
+	guessed  bool    // it depends on the unknown, which has no start but only a guess
 }
 
 type flowKey struct{ boundary, condition int }
@@ -284,6 +285,10 @@ func (f flow) describe(insulated bool, unknown string) (text string) {
 		return "insulated"
 	case slope == noExtent:
 		return "this sets the value"
+	case f.guessed && f.feedback == 0:
+		text = "the outflow grows with " + unknown + ", as in cooling"
+	case f.guessed:
+		text = "the flux depends on " + unknown
 	case slope.low < 0 && slope.high > 0:
 		text = "flux goes both in and out"
 	case slope.high > 0:

@@ -14,8 +14,8 @@ const (
 	// A jump that diffuses away is exempt within suddenDistance of its place, for settlingShare of the span or until it has
 	// diffused over settledDistance, whichever comes first.
 	suddenDistance, settlingShare, settledDistance = 0.05, 0.005, 0.04
-	// A jump that stays, in a boundary's values, is exempt within lastingDistance.
-	lastingDistance = 0.01
+	// LastingDistance is how near a jump that stays, in a boundary's values, a point is exempt.
+	LastingDistance = 0.01
 )
 
 func (b *builder) makeExempt() error {
@@ -88,7 +88,7 @@ func (b *builder) nearPart(p part, distance float64) Expr {
 // apart tests whether two values differ by more than their slopes can explain.
 func (b *builder) apart(of int, first, second Expr) Expr {
 	gap := formula.Sub(first, second)
-	return formula.Call(">", abs(gap), formula.Add(b.change(gap, 2*lastingDistance), formula.Num(agreements[1].tolerance*b.Unknowns[of].Amplitude)))
+	return formula.Call(">", abs(gap), formula.Add(b.change(gap, 2*LastingDistance), formula.Num(agreements[1].tolerance*b.Unknowns[of].Amplitude)))
 }
 
 // valueSteps returns a test for each place where a part's given value jumps along it.
@@ -107,7 +107,7 @@ func (b *builder) valueSteps(p part) (tests []Expr) {
 			} else if !slices.Contains([]string{"sign", "floor", "mod"}, step.Op()) { // a test, whose branches may meet
 				jumps = b.apart(c.Of, replace(c.Value, step, one), replace(c.Value, step, zero))
 			}
-			tests = append(tests, formula.Mul(b.nearPart(p, lastingDistance), b.near(switches[len(switches)-1].Level, lastingDistance), jumps))
+			tests = append(tests, formula.Mul(b.nearPart(p, LastingDistance), b.near(switches[len(switches)-1].Level, LastingDistance), jumps))
 			return true
 		})
 	}
@@ -122,7 +122,7 @@ func (b *builder) mismatches(p, q part) (tests []Expr) {
 			if !c.Value.Valid() || !other.Value.Valid() || c.Of != other.Of || c.Value == other.Value {
 				continue
 			}
-			corner := formula.Mul(b.nearPart(p, lastingDistance), b.nearPart(q, lastingDistance))
+			corner := formula.Mul(b.nearPart(p, LastingDistance), b.nearPart(q, LastingDistance))
 			if !b.hasPressure() {
 				corner = formula.Mul(corner, b.apart(c.Of, c.Value, other.Value))
 			}

@@ -280,6 +280,7 @@ func (b *builder) observeFlow(key flowKey, condition Expr, at points) {
 	for i := range c[0] {
 		f.outward = f.outward.including(-c[0][i] / c[2][i])
 		f.feedback, f.held = max(f.feedback, largest([]float64{max(0, -c[1][i]/c[2][i])})), f.held || c[2][i] == 0
+		f.guessed = f.guessed || b.Steady && c[1][i] != 0 && c[2][i] != 0
 	}
 	b.flows[key] = f
 }

@@ -173,7 +173,7 @@ func (r *run) advice(m measure) string {
 		}
 		return fmt.Sprintf("the output %s has an estimated error of %.2g, where %.2g is allowed: %s", r.problem.Outputs[worst].Name, m.outputs[worst].worst, m.outputs[worst].allowed, limit)
 	} else if m.rms <= r.tolerance() {
-		missed = fmt.Sprintf("a largest error estimated at %.2g of the range, where %.2g is allowed", m.largest, largestShare*r.tolerance())
+		missed = fmt.Sprintf("a largest error estimated at %.3g of the range, where %.3g is allowed", m.largest, largestShare*r.tolerance())
 	}
 	return fmt.Sprintf("tolerance %g missed, with %s: %s", r.settings.Train.Tolerance, missed, limit)
 }

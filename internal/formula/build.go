@@ -216,6 +216,8 @@ func divide(a, b Expr) Expr {
 		return raw(opDiv, a, b) // x/L is exactly 1 at x = L, and (1/L)·x need not be
 	case rb == one:
 		return scaled(c, ra)
+	case rb.op() == opDiv && rb.arg(0) == one: // a/(1/r) has no pole at r = 0, and must not seem to
+		return scaled(c, multiply(ra, rb.arg(1)))
 	default:
 		return scaled(c, raw(opDiv, ra, rb))
 	}

@@ -59,10 +59,15 @@ func (s *Solver) spend(piece pass.Piece) {
 	s.Spent += math.Pow(s.shares(piece)[0], 2) * piece.Length() / s.Problem.Span()
 }
 
+// calibrates reports a pass that may still meet its goal, and is meant to.
+func (s *Solver) calibrates() bool {
+	return !s.goal.Guessed && !s.goal.Relative && s.goal.Effort == 0 && s.Spent < 1
+}
+
 // calibrate sets the trust by a slab's estimate. It returns by what factor that is over its budget, or zero if solving the
 // slab again would not help, as when that has just been tried from the given factor.
 func (s *Solver) calibrate(a *attempt, piece pass.Piece, before float64) float64 {
-	if s.goal.Guessed || s.goal.Relative || s.goal.Effort > 0 || s.Spent >= 1 || !a.converged {
+	if !s.calibrates() || !a.converged {
 		return 0
 	}
 	part := max(leastBudget, a.length()/(s.Problem.Time.High-a.begin))

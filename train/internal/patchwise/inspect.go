@@ -122,6 +122,7 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 			}
 		}
 	}
+	t.holdInJumps(in, whole)
 	energy, stored := math.SmallestNonzeroFloat64, 0.0
 	for patch, volume := range t.modes.Volumes {
 		own := volume * t.loss.Energy(patch, in.slopes[patch])
@@ -140,6 +141,22 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 		return in, err
 	}
 	return in, t.inspectStart(in, whole)
+}
+
+// holdInJumps lowers the pollution from within the neighbourhood of a jump in a given value. The energy of the error there
+// never falls, but the boundary holds the error in, and what escapes is in proportion to the patch's size.
+func (t *track) holdInJumps(in *inspection, whole *model.Trial) {
+	exempt := t.exempt(whole, max(1, 2*t.Problem.Settling/whole.Length()))(t.mesh.Interior.X) // sudden changes have settled by then
+	for patch, site := range t.mesh.Interior.Sites {
+		if exempt == nil || slices.Min(exempt[site.From:site.To]) == 0 {
+			continue
+		}
+		size := math.Inf(1)
+		for axis := range t.Problem.Space {
+			size = min(size, t.mesh.Layout.Patches[patch].Box.Width(axis)/t.region.Box.Width(axis))
+		}
+		in.pollution[patch] *= math.Pow(min(1, size/problem.LastingDistance), 2)
+	}
 }
 
 // inspectStart counts what the patches cannot fit of a slab's start. The rows take that for a short wave that soon fades.

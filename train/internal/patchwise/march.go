@@ -23,6 +23,9 @@ type state struct {
 	// Sudden is the time of the last sudden change.
 	Sudden  float64
 	Carried carried
+	// Retreats counts the times that the pass has gone back. Slabs before WaryUntil start with the trust Wary.
+	Retreats        int
+	Wary, WaryUntil float64
 	// Spent is the share of the goal's mean squared error that the slabs so far have made.
 	Spent float64
 	// By unknown: what its errors are measured against, the most that that has been, its largest size so far, and the most
@@ -66,7 +69,6 @@ func (s *Solver) Pass(ctx context.Context, goal pass.Goal, guide []pass.Piece, f
 func (s *Solver) begin(goal pass.Goal, done []pass.Piece) {
 	p, unknowns := s.Problem, len(goal.Scales)
 	s.goal, s.guide, s.done, s.draft = goal, nil, slices.Clip(done), nil
-	s.trust = fullTrust
 	s.state = state{Length: p.Span(), Sudden: p.Time.Low, Scales: slices.Clone(goal.Scales), Highest: slices.Clone(goal.Scales),
 		Peaks: make([]float64, unknowns), Spreads: make([]float64, unknowns)}
 	s.degree, s.most, s.Stages = s.sizes(goal.RMS)
@@ -96,17 +98,23 @@ func (s *Solver) march(ctx context.Context, resumable bool) error {
 		return err
 	}
 	s.work = 0
+	var behind []foothold
 	for begin := pass.Reach(p, s.done); begin < p.Time.High; begin = pass.Reach(p, s.done) {
 		if resumable && s.primal.factor != nil && s.work > max(resumeFlops, resumeFactors*s.primal.factor.Flops) {
 			if err := s.offer(ctx); err != nil {
 				return err
 			}
+			behind = nil
 		}
-		worked := s.work
+		worked, here := s.work, s.foothold()
 		piece, err := s.slab(begin, resumable)
 		if err != nil {
 			return err
+		} else if resumable && s.retreat(behind, piece) {
+			behind = nil
+			continue
 		}
+		behind = append(behind[max(0, len(behind)-1):], here)
 		piece.Work = s.work - worked
 		if s.done = append(s.done, s.unfoldPiece(piece)); piece.End < p.Time.High && (piece.Lost(s.Highest, s.goal) || piece.Unsolved && s.Edges == nil) {
 			return pass.ErrLost
@@ -117,10 +125,7 @@ func (s *Solver) march(ctx context.Context, resumable bool) error {
 
 // offer hands the state to the monitor, and forgets all that it does not hold.
 func (s *Solver) offer(ctx context.Context) error {
-	now, done := snapshot{State: s.state, Layout: s.tree.Layout()}, s.done
-	for _, list := range []*[]float64{&s.Scales, &s.Highest, &s.Peaks, &s.Spreads} {
-		*list = slices.Clone(*list)
-	}
+	now, done := snapshot{State: s.state.clone(), Layout: s.tree.Layout()}, s.done
 	s.tree, s.work = s.region.Rebuild(now.Layout), 0
 	return cmp.Or(s.useStages(ctx, s.Stages), s.Monitor.Reached(done, func() ([]byte, error) {
 		now.Done = pass.Store(done)

@@ -61,6 +61,9 @@ func (a *attempt) length() float64 { return a.end - a.begin }
 // slab solves the slab that starts at a time, and judges it.
 func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error) {
 	a, before := s.propose(begin), s.Carried
+	if s.trust = fullTrust; s.Retreats > 0 && begin < s.WaryUntil {
+		s.trust = [2]float64{s.Wary, s.Wary}
+	}
 	if err = s.settle(a, counted, false); err != nil {
 		return piece, err
 	}
@@ -91,7 +94,7 @@ func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error)
 		return piece, err
 	}
 	piece.Limit, piece.Growth, piece.Unsolved = cmp.Or(a.cause, s.blame(a)), a.growth, !a.converged
-	s.trust = fullTrust
+	s.trust = fullTrust // for merging
 	s.plan(a)
 	s.spend(piece)
 	s.companion.advance(piece.Companion)

@@ -204,10 +204,18 @@ func (s *Solver) useStages(ctx context.Context, stages int) (err error) {
 	}
 	s.Stages, s.primal, s.companion = stages, primal, companion
 	s.primal.ctx, s.companion.ctx = ctx, ctx
-	if n := len(s.done); n > 0 {
-		s.primal.previous, s.companion.previous = s.done[n-1].Trial, s.done[n-1].Companion
-	}
+	s.rewind()
 	s.growth = model.Runner{Team: s.Team, Query: model.Query{Levels: s.primal.loss.Nodes(), Aligned: true, Values: []model.Expr{s.Problem.Growth()}}}
 	s.watch, err = loss.NewWatch(s.primal.loss)
 	return err
+}
+
+// rewind makes both tracks go on from the last slab that is done.
+func (s *Solver) rewind() {
+	var last pass.Piece
+	if n := len(s.done); n > 0 {
+		last = s.done[n-1]
+	}
+	s.primal.advance(last.Trial)
+	s.companion.advance(last.Companion)
 }
