@@ -75,7 +75,11 @@ func (r *run) aimCheck() bool {
 // amplified reports an answer that had to aim far closer than it got. Its errors lie in a few growing modes, which its
 // companion may share by chance. They are largest at the end, so its first check must cover the whole span.
 func (r *run) amplified() bool {
-	return roughSlack*r.Goal.RMS <= r.tolerance() && r.measure(r.best).rms > r.Goal.RMS && work(r.best) < mostConfirmed
+	growth := 0.0
+	for _, piece := range r.best {
+		growth += piece.Growth * piece.Length()
+	}
+	return math.Exp(growth) > roughSlack && roughSlack*r.Goal.RMS <= r.tolerance() && r.measure(r.best).rms > r.Goal.RMS && work(r.best) < mostConfirmed
 }
 
 // weigh sets the best answer against what a later pass has reached, and returns that with the errors that it must own to.
