@@ -45,6 +45,9 @@ type Problem struct {
 	// Damps reports that the equation is known not to amplify errors, and to smooth them.
 	// MayShock reports nonlinear equations of first order, whose solution can steepen until it jumps.
 	Damps, MayShock bool
+	// Faintest is the least effect, as a share of the amplitudes, that an oscillation in the data has before the equations
+	// amplify it. It is 1 if there is none, or they cannot.
+	Faintest float64
 
 	// Kinks are level sets that cross the domain, on which a start or its slope jumps or is singular.
 	Kinks []Expr
@@ -111,7 +114,7 @@ type Derivative struct {
 type Equation struct {
 	Stored, Rate Expr
 	// Outline is Rate with each derivative of a flux replaced by the flux times [PerLength]. It has the sizes of Rate's
-	// terms, and stays bounded where a coefficient's derivative does not.
+	// terms, and stays bounded where a coefficient's derivative does not. It also peaks where a diffusivity dips.
 	Outline Expr
 	// With every unknown at its amplitude, Stored is about Capacity and the largest term of Rate about Size.
 	Capacity, Size float64

@@ -13,10 +13,12 @@ import (
 // too, and a front that stands still leaves no residual at all. The true front is the limit of those with a little
 // diffusivity added.
 
-// viscosity is a constant diffusivity that can be added to one equation along one axis.
+// viscosity is a diffusivity that can be added to one equation along one axis.
 type viscosity struct {
 	equation, unknown, axis int
-	// typical is the equation's own coefficient of the second derivative, and inFlux that of the slope in its flux.
+	// coefficient is the equation's own of the second derivative. typical is its usual value, and inFlux that of the slope's
+	// in its flux.
+	coefficient     Expr
 	typical, inFlux float64
 }
 
@@ -36,7 +38,7 @@ func (b *builder) findDegenerate() error {
 			if !(slices.Min(diffusivity) < degenerate*quantile(diffusivity, typicalQuantile)) || !(slices.Min(b.state.eval(abs(coefficient))) < degenerate*math.Abs(b.typical(coefficient))) {
 				continue
 			}
-			found := viscosity{equation: i, unknown: b.meaning(v).Of, axis: axes[0], typical: b.typical(coefficient)}
+			found := viscosity{equation: i, unknown: b.meaning(v).Of, axis: axes[0], coefficient: coefficient, typical: b.typical(coefficient)}
 			if j := slices.IndexFunc(b.Joins, func(j Join) bool { return j.equation == i+1 }); j >= 0 {
 				found.inFlux = b.typical(b.Joins[j].Formula.Diff(b.Normal[axes[0]]).Diff(u.Gradient[axes[0]]))
 			}
@@ -53,7 +55,8 @@ func (b *builder) typical(e Expr) float64 {
 	return math.Copysign(quantile(slices.DeleteFunc(values, func(v float64) bool { return v == 0 }), typicalQuantile), sum)
 }
 
-// Viscous returns the problem with a share of its typical diffusivity added wherever that can vanish, or the problem itself.
+// Viscous returns the problem with each diffusivity D that can vanish replaced by √(D² + ε²), where ε is a share of its
+// typical value. That changes little but the front itself, and an undershoot cannot make it negative.
 func (p *Problem) Viscous(share float64) *Problem {
 	if p.viscosities == nil {
 		return p
@@ -61,13 +64,26 @@ func (p *Problem) Viscous(share float64) *Problem {
 	c := *p
 	c.Equations, c.Joins = slices.Clone(p.Equations), slices.Clone(p.Joins)
 	for _, v := range p.viscosities {
-		x, e := p.Space[v.axis].Var, &c.Equations[v.equation]
-		e.Rate = formula.Add(e.Rate, formula.Mul(formula.Num(share*v.typical), p.Partial(v.unknown, x, x)))
+		x, e, own := p.Space[v.axis].Var, &c.Equations[v.equation], formula.Div(v.coefficient, formula.Num(v.typical))
+		added := formula.Sub(formula.Call("sqrt", formula.Add(formula.Mul(own, own), formula.Num(share*share))), own)
+		flux := formula.Mul(added, p.Partial(v.unknown, x))
+		e.Rate = formula.Add(e.Rate, formula.Mul(formula.Num(v.typical), p.along(flux, x)))
 		for i, j := range c.Joins {
 			if j.equation == v.equation+1 {
-				c.Joins[i].Formula = formula.Add(j.Formula, formula.Mul(formula.Num(share*v.inFlux), p.Normal[v.axis], p.Partial(v.unknown, x)))
+				c.Joins[i].Formula = formula.Add(j.Formula, formula.Mul(formula.Num(v.inFlux), p.Normal[v.axis], flux))
 			}
 		}
 	}
 	return &c
+}
+
+// along differentiates a formula of the unknowns along a coordinate, holding any second derivatives in it fixed.
+func (p *Problem) along(e, x Expr) Expr {
+	total := e.Diff(x)
+	for _, v := range e.Vars() {
+		if d, ok := p.DerivativeOf(v); ok && len(d.Along) < 2 {
+			total = formula.Add(total, formula.Mul(e.Diff(v), p.Partial(d.Of, append(slices.Clip(d.Along), x)...)))
+		}
+	}
+	return total
 }

@@ -62,9 +62,9 @@ func (c *Checkpoint) Save(path string) error {
 		return err
 	}
 	sum := sha256.Sum256(body.Bytes())
-	file := append(append(fmt.Appendf(nil, header, version), sum[:]...), body.Bytes()...)
+	head := append(fmt.Appendf(nil, header, version), sum[:]...)
 	return replace.File(path, func(w io.Writer) error {
-		_, err := w.Write(file)
+		_, err := io.Copy(w, io.MultiReader(bytes.NewReader(head), &body))
 		return err
 	})
 }

@@ -64,8 +64,23 @@ func (r *run) aim() bool {
 	default:
 		r.Goal = r.closer(r.measure(r.best))
 	}
+	if audible := r.audible(); r.best != nil && r.Goal.Effort == 0 {
+		r.Goal.RMS, r.Goal.Largest = min(r.Goal.RMS, audible), min(r.Goal.Largest, largestShare*audible)
+	}
 	r.Underway, r.Passes, r.state.Reached = true, r.Passes+1, counts{r.Iteration, len(r.History)}
 	return true
+}
+
+// audible returns the roughest accuracy, in the goal's scales, at which a pass follows every oscillation in the data.
+func (r *run) audible() float64 {
+	const below = 0.2
+	accuracy := math.Inf(1)
+	for of, u := range r.problem.Named() {
+		if r.problem.Faintest < 1 && r.suspect() {
+			accuracy = min(accuracy, max(closestCheck, below*r.problem.Faintest*u.Amplitude/r.Goal.Scales[of]))
+		}
+	}
+	return accuracy
 }
 
 // rescaled returns a goal with the scales that an answer has found, and no accuracy yet.
@@ -130,6 +145,7 @@ func (r *run) consider(pieces []pass.Piece) {
 		r.Lost = max(r.Lost, reach)
 		return
 	}
+	pieces[0].Deaf = r.Goal.RMS > r.audible()
 	r.Failed = r.unsolved(pieces) || r.Failed && r.problem.Steady
 	now, best := r.measure(pieces), math.Inf(1)
 	if r.Lost = 0; r.best != nil {

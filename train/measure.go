@@ -61,6 +61,7 @@ func (m measure) atLeast(rms float64) measure {
 
 // measure judges a whole answer. Where solves fail or disagree, or the companion is as starved as the solution, an estimate
 // that misses has no meaning. Nor has any, once the rows of a doubtful steady problem will not fall: it is nearly singular.
+// Nor has that of a pass which may have dropped an oscillation of the data.
 func (r *run) measure(pieces []pass.Piece) measure {
 	m, meaningful := r.sumUp(pieces), solution.Trusted
 	if r.problem.Steady && r.tolerance() > 0 {
@@ -68,7 +69,7 @@ func (r *run) measure(pieces []pass.Piece) measure {
 	}
 	starved := slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })
 	stuck := r.problem.Steady && r.solver.Quick() && !slices.Contains([]pass.Limit{"", pass.Rounding, pass.Effort}, pieces[0].Limit)
-	if m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
+	if pieces[0].Deaf || m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
 		return m.atLeast(1)
 	}
 	return m

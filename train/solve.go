@@ -120,7 +120,7 @@ func (r *run) improve(ctx context.Context) (err error) {
 		err = r.complete(ctx)
 	}
 	if ctx.Err() != nil {
-		return cmp.Or(r.save(), ctx.Err())
+		return cmp.Or(r.saveInHaste(), ctx.Err())
 	}
 	return err
 }

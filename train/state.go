@@ -1,8 +1,10 @@
 package train
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"pinn/internal/input"
@@ -59,7 +61,32 @@ func (r *run) stop() string {
 // Reached implements [pass.Monitor].
 func (r *run) Reached(pieces []pass.Piece, state func() ([]byte, error)) error {
 	r.partial, r.pending, r.state.Reached = pieces, state, counts{r.Iteration, len(r.History)}
+	if _, left := r.Left(); r.options.Save != nil && r.solver.Quick() && left < r.savingSeconds() {
+		return context.DeadlineExceeded
+	}
 	return r.saveIfDue()
+}
+
+// savingSeconds returns about how long the next checkpoint will take.
+func (r *run) savingSeconds() (seconds float64) {
+	const perWeight = 4e-7
+	for _, piece := range slices.Concat(r.best, r.partial) {
+		seconds += perWeight * float64(len(piece.Weights()))
+	}
+	return seconds
+}
+
+// saveInHaste saves after a signal. If the pass in hand is too large for that, the last checkpoint is left to hold what it
+// has of it.
+func (r *run) saveInHaste() error {
+	const mostSeconds = 1.5
+	if r.best != nil && r.savingSeconds() > mostSeconds {
+		if !r.unsaved {
+			return nil
+		}
+		r.Pass, r.pending = nil, nil
+	}
+	return r.save()
 }
 
 // freeze stores the state that the pass in hand has offered.

@@ -23,6 +23,8 @@ type Worst struct {
 	// Inside is the largest residual of the equations, and Typical their RMS. Outside is the largest of the start's and the
 	// boundaries'. All are fractions of the amplitudes, and leave out what is exempt.
 	Inside, Typical, Outside float64
+	// Family reports parameters, along which nothing smooths.
+	Family bool
 }
 
 const (
@@ -30,17 +32,24 @@ const (
 	searchPoints, climbers = 256, 6
 	// leastGain is the least error that is put down to a unit of the equations' largest residual.
 	leastGain = 0.03
+	// Outstanding is how many times the typical one a residual must be to stand out.
+	Outstanding = 10
 )
 
 // Largest returns the largest error that the residuals suggest, given the RMS error. Both are fractions of the amplitudes.
 func (w Worst) Largest(rms float64) float64 {
-	return max(w.Outside, w.Inside*min(1, max(leastGain, rms/(w.Typical+math.SmallestNonzeroFloat64))))
+	unsmoothed := 0.0
+	if w.Family { // a residual that stands out may be narrow only in the parameters
+		unsmoothed = w.Inside - Outstanding*w.Typical
+	}
+	return max(w.Outside, unsmoothed, w.Inside*min(1, max(leastGain, rms/(w.Typical+math.SmallestNonzeroFloat64))))
 }
 
 // Search looks for the largest residuals of a trial function. seeds has more points to climb from, by check. The Extra of a
 // point is its time, as a fraction of the interval. since is the time of the last jump in the data.
 func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64, source sampler.Source) (w Worst, err error) {
 	p := b.Trial.Problem
+	w.Family = len(p.Parameters) > 0
 	exempt := p.Exempt.Substitute(map[model.Expr]model.Expr{problem.Age: formula.Sub(p.Time.Var, formula.Num(since))})
 	for i, check := range b.Checks(e.Edges) {
 		var trails sampler.Points

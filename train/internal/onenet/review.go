@@ -110,9 +110,8 @@ func (s *Solver) search() (estimate.Worst, error) {
 
 // focus trains at the points that a search has found too, if their residuals stand out and the points are the solver's to choose.
 func (s *Solver) focus(worst estimate.Worst) {
-	const outstanding = 10
 	w := s.Work
-	if s.Points > 0 || s.Even || s.Resample <= 0 || s.Team.Halted() || max(worst.Inside, worst.Outside) < outstanding*math.Sqrt(w.Loss) {
+	if s.Points > 0 || s.Even || s.Resample <= 0 || s.Team.Halted() || max(worst.Inside, worst.Outside) < estimate.Outstanding*math.Sqrt(w.Loss) {
 		return
 	}
 	w.Focus = append(slices.Clone(w.Focus), make([]sampler.Points, len(worst.Trails)-len(w.Focus))...)

@@ -57,8 +57,8 @@ type Notes struct {
 	Growth float64
 	// Limit says what kept the piece from its goal, if anything did.
 	Limit Limit
-	// Unsolved reports that Newton's method did not converge.
-	Unsolved bool
+	// Unsolved reports that Newton's method did not converge, and Deaf a goal too rough for some oscillation in the data.
+	Unsolved, Deaf bool
 	// Work is about how many flops it took.
 	Work  float64
 	Shape Shape

@@ -49,11 +49,11 @@ type track struct {
 	unstored float64
 }
 
-// The solution gets the share viscosity of its goal as viscosity, if it needs any, and its companion moreViscous times that.
-const viscosity, moreViscous = 0.1, 4.0
+// The solution gets its goal as viscosity, if it needs any, and its companion moreViscous times that.
+const moreViscous = 4.0
 
 func (s *Solver) newTrack(t *tableau.Tableau, viscous float64) *track {
-	return &track{Solver: s, loss: loss.NewPatched(s.Problem.Viscous(viscous*viscosity*min(s.goal.RMS, s.goal.Largest)), t, s.Frame.Holds, s.Team),
+	return &track{Solver: s, loss: loss.NewPatched(s.Problem.Viscous(viscous*min(s.goal.RMS, s.goal.Largest)), t, s.Frame.Holds, s.Team),
 		mesher: geometry.Mesher{Team: s.Team, Order: s.order}, ends: model.Runner{Query: model.Values(s.Problem, 1), Team: s.Team}}
 }
 

@@ -1,0 +1,73 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"pinn/internal/formula"
+	"pinn/internal/geometry"
+)
+
+// An oscillation in the data may be too faint to matter in itself, and yet seed a mode that grows, or drive one at its
+// resonance. Unlike a narrow feature it is costly to follow, as it is everywhere, so no quick check comes upon it.
+
+const (
+	// An oscillation has at least leastCycles over the domain and the span.
+	leastCycles = 4
+	// One whose effect is under the share inaudible of the amplitudes cannot be told from rounding.
+	inaudible = 1e-11
+)
+
+// findFaintest sizes the oscillations in the starts, the sources and the conditions.
+func (b *builder) findFaintest() error {
+	if b.Faintest = 1; b.Damps || len(b.Domain.Vars) > geometry.MaxAxes {
+		return nil
+	}
+	undamped := func(Expr) float64 { return 1 }
+	for _, u := range b.Unknowns {
+		if u.Evolves {
+			b.listen(formula.Div(u.Start, formula.Num(u.Amplitude)), b.inside.points, undamped)
+		}
+	}
+	for _, e := range b.Equations {
+		// An equation resists short and fast waves more than its size says.
+		b.listen(formula.Div(b.flat(e.Rate), formula.Num(e.Size)), b.state, func(phase Expr) float64 {
+			resistance := max(1, largest(b.state.eval(abs(phase.Diff(b.Time.Var))))*e.Capacity/e.Size)
+			for _, a := range b.Space {
+				resistance = max(resistance, math.Pow(largest(b.state.eval(abs(phase.Diff(a.Var))))*a.width()/math.Pi, 2))
+			}
+			return resistance
+		})
+	}
+	for _, p := range b.parts {
+		for _, c := range p.residuals {
+			c, size := b.alongNormal(c), zero
+			for of, u := range b.Unknowns {
+				bySlope := formula.Div(abs(c.Diff(b.outward(of))), formula.Num(b.Space[p.across[0]].width()))
+				size = formula.Add(size, formula.Mul(formula.Num(u.Amplitude), formula.Add(abs(c.Diff(u.Value)), bySlope)))
+			}
+			b.listen(formula.Div(b.flat(c), size), b.atStart(p).points, undamped)
+		}
+	}
+	return nil
+}
+
+// listen lowers Faintest to the effect of each oscillation in a formula, which is given as a share of the amplitudes.
+func (b *builder) listen(e Expr, at points, resistance func(phase Expr) float64) {
+	effects := map[Expr]float64{} // by phase: a sine and its cosine are one oscillation
+	e.Walk(func(wave Expr) {
+		if op := wave.Op(); op != "sin" && op != "cos" || b.kinds.uses(wave, onSolution) {
+			return
+		}
+		phase := wave.Args()[0]
+		if phases := at.eval(phase); slices.Max(phases)-slices.Min(phases) > 2*math.Pi*leastCycles {
+			swing := formula.Sub(replace(e, wave, one), replace(e, wave, zero))
+			effects[phase] = max(effects[phase], largest(at.eval(abs(swing)))/resistance(phase))
+		}
+	})
+	for _, effect := range effects {
+		if effect > inaudible {
+			b.Faintest = min(b.Faintest, effect)
+		}
+	}
+}
