@@ -17,7 +17,7 @@ func (b *builder) outlineFilms() error {
 		for _, v := range b.kinds.vars(e.Rate, onCurvature) {
 			axes, diffusivity := b.axesOf(v), e.Rate.Diff(v)
 			for _, f := range factors(diffusivity) {
-				if axes[0] != axes[1] || !f.Uses(b.Space[axes[0]].Var) || b.kinds.uses(f, onSolution) || !f.MayHide(b.Domain.Vars) || b.vanishesOnEdge(f) {
+				if axes[0] != axes[1] || !f.Uses(b.Space[axes[0]].Var) || !b.mayDip(f) {
 					continue
 				}
 				flux := formula.Mul(formula.Num(b.typical(diffusivity)), b.Unknowns[b.meaning(v).Of].Gradient[axes[0]])
@@ -39,8 +39,12 @@ func factors(e Expr) []Expr {
 	return []Expr{e}
 }
 
-// vanishesOnEdge reports a factor that is zero on some boundary, as on an axis. No flux has to pass there.
-func (b *builder) vanishesOnEdge(f Expr) bool {
+// mayDip reports a factor of the data whose reciprocal can be sharper than it is itself. That of an exponential cannot. One
+// that vanishes on a boundary, as on an axis, is left out: no flux has to pass there.
+func (b *builder) mayDip(f Expr) bool {
+	if f.Op() == "exp" || b.kinds.uses(f, onSolution) || !f.MayHide(b.Domain.Vars) {
+		return false
+	}
 	least := rounding * largest(b.inside.eval(abs(f)))
-	return slices.ContainsFunc(b.parts, func(p part) bool { return slices.Min(p.eval(abs(f))) <= least })
+	return !slices.ContainsFunc(b.parts, func(p part) bool { return slices.Min(p.eval(abs(f))) <= least })
 }

@@ -195,3 +195,12 @@ func TestDescribe(t *testing.T) {
 		}
 	}
 }
+
+// Which way a steady problem's flux goes is not known before it is solved.
+func TestDescribeASteadyFlux(t *testing.T) {
+	var text strings.Builder
+	parse(t, strings.NewReplacer("initial", "guess", "t = [0, 1]\n", "").Replace(rod), equation+"u_xx = -1", "problem.exact=0", "boundary.all=u_n = 3 - u").Describe(&text)
+	if !strings.Contains(text.String(), "the outflow grows with u, as in cooling") {
+		t.Error(text.String())
+	}
+}

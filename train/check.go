@@ -26,8 +26,8 @@ const (
 
 // checks is how far those on the best answer have got.
 type checks struct {
-	// Closest is the goal of the last, or zero, and Flops what they have taken.
-	Closest, Flops float64
+	// Closest is the goal of the last, or zero, and Estimate what it reached. Flops is what they have taken.
+	Closest, Estimate, Flops float64
 	// Refuted reports that one has ever disagreed.
 	Refuted bool
 }
@@ -139,6 +139,11 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 	if covered < 1 {
 		return false
 	}
+	// A family that looks worse the more closely it is solved has a resonance, too narrow and too weakly driven to have shown.
+	const worse, leastWorse = 5, 1e-6
+	if c := r.Checks; len(p.Parameters) > 0 && r.Goal.Effort > 0 && c.Estimate > 0 && work(pieces) > worse*c.Flops && r.sumUp(pieces).rms > max(worse*c.Estimate, leastWorse) {
+		return true
+	}
 	for i, o := range r.measure(pieces).outputs {
 		if old := m.outputs[i]; math.Abs(float64(o.Value-old.Value)) > max(old.allowed, checkSlack*old.worst) {
 			return true
@@ -154,6 +159,7 @@ func (r *run) endCheck(pieces []pass.Piece) {
 		r.Checks.Flops = r.effort().flops
 		return
 	}
+	r.Checks.Estimate = r.sumUp(pieces).rms
 	m, factor := r.measure(r.best), 1.0
 	for of := range r.problem.Named() {
 		if f := pass.Whole(pieces, of); f.Moved > max(m.figures[of].Error, checkSlack*f.Error) {

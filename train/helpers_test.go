@@ -99,11 +99,18 @@ func sample(t testing.TB, s *solution.Solution, fields ...string) [][]float64 {
 	return out
 }
 
+// errorOf returns a run's RMS error over the exact solution's deviation.
+func errorOf(t testing.TB, result *train.Result) float64 {
+	t.Helper()
+	out := sample(t, result.Solution, solution.Error, solution.Exact)
+	return floats.Norm(out[0], 2) / math.Sqrt(float64(len(out[0]))) / stat.StdDev(out[1], nil)
+}
+
 // judge fails a run whose estimate is not honest, and returns its true error.
 func judge(t testing.TB, result *train.Result) float64 {
 	t.Helper()
-	out, summary := sample(t, result.Solution, solution.Error, solution.Exact), result.Summary
-	truth, estimate := floats.Norm(out[0], 2)/math.Sqrt(float64(len(out[0])))/stat.StdDev(out[1], nil), float64(summary.ErrorEstimate)
+	summary := result.Summary
+	truth, estimate := errorOf(t, result), float64(summary.ErrorEstimate)
 	t.Logf("error %.1e, estimate %.1e (%.1f times), %.1f s", truth, estimate, estimate/truth, summary.Seconds)
 	if !(estimate >= truth/2 && estimate <= 100*truth) {
 		t.Errorf("the estimate %.2g is not within 0.5 to 100 times the error %.2g", estimate, truth)

@@ -4,6 +4,7 @@ package train_test
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -75,5 +76,29 @@ func TestManyRandomSystems(t *testing.T) { randomSystems(t, 2, 25) }
 func TestMuchChaos(t *testing.T) {
 	for seed := range uint64(24) {
 		checkChaos(t, seed)
+	}
+}
+
+// Each of these has a place where the answer is far larger than any rough one shows. It may be missed, but not overlooked.
+func TestNarrowResponsesAreNotOverlooked(t *testing.T) {
+	for name, c := range map[string]struct {
+		text      string
+		at        []float64
+		want, off float64
+	}{
+		"a corner of three parameters": {equation("u_xx = -pi^2*sin(pi*x)*(1 + 0.01/(0.01 + a + b + c))", "") + line + held +
+			"[parameters]\na = [0, 1]\nb = [0, 1]\nc = [0, 1]\n[train]\ntolerance = 1e-2\n", []float64{0.5, 0, 0, 0}, 2, 0.2},
+		"a weakly driven resonance": {"[problem]\nunknown = ['p', 'q']\nequation = ['p_xx + w^2*p + 1e-4*q + sin(3*pi*x) + 1e-6*sin(pi*x) = 0', " +
+			"'q_xx + w^2*q - 1e-4*p + sin(3*pi*x) = 0']\n" + line + "[boundary]\nall = ['p = 0', 'q = 0']\n[parameters]\nw = [1, 5]\n[train]\ntolerance = 1e-3\n",
+			[]float64{0.5, math.Sqrt(math.Pi*math.Pi - 1e-4)}, 5e-3 - 1/(8*math.Pi*math.Pi), 4e-4},
+		"an equation at its resonance": {equation("u_xx + pi^2*u = 1", "") + line + held, []float64{0.5}, math.Inf(1), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, s := load(t, c.text, "train.time_limit=15")
+			result := solve(t, p, s, train.Options{})
+			if u, err := result.Solution.At(c.at...); err != nil || result.Summary.Converged && !(math.Abs(u-c.want) <= c.off) {
+				t.Errorf("converged to %g, not %g (%v)", u, c.want, err)
+			}
+		})
 	}
 }

@@ -251,8 +251,7 @@ func TestFaintModesThatMatterAreKept(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, s := load(t, text, "train.tolerance=1e-3")
 			result := solve(t, p, s, train.Options{})
-			out := sample(t, result.Solution, solution.Error, solution.Exact)
-			if wrong := floats.Norm(out[0], 2) / math.Sqrt(float64(len(out[0]))) / stat.StdDev(out[1], nil); !result.Summary.Converged || wrong > 1e-3 {
+			if wrong := errorOf(t, result); !result.Summary.Converged || wrong > 1e-3 {
 				t.Errorf("the error is %.2g; %s", wrong, result.Summary.Advice)
 			}
 		})

@@ -189,6 +189,10 @@ func multiply(a, b Expr) Expr {
 		return raw(opMul, a, b)
 	case ra == one:
 		return scaled(c, rb)
+	case ra.op() == opDiv && ra.arg(1) == rb:
+		return multiply(Num(c), ra.arg(0))
+	case rb.op() == opDiv && rb.arg(1) == ra:
+		return multiply(Num(c), rb.arg(0))
 	case ra == rb:
 		return scaled(c, raw(opPow, ra, Num(2)))
 	default:
