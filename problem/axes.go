@@ -178,6 +178,11 @@ func (r *reader) rangeKey(coordinate string) string {
 // nameOthers names the parameters, the fitted constants and the constants.
 func (r *reader) nameOthers() error {
 	err := r.nameEach("parameters", maxParameters, func(key, name string) error {
+		value, _ := r.doc.Get(key)
+		if _, err := value.Float(); err == nil { // one member of the family
+			r.constants[name] = value
+			return r.claim(key, name)
+		}
 		axis, err := r.declare(key, name, onParameter)
 		r.parameters = append(r.parameters, axis)
 		return err

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"path/filepath"
@@ -55,6 +56,20 @@ func (p *Problem) With(values map[string]float64) (*Problem, error) {
 	maps.Copy(source.Values, p.Source.Values)
 	maps.Copy(source.Values, values)
 	return build(p.statement, source, p.Domain, true)
+}
+
+// Member returns the problem at one value of each parameter, without its outputs.
+func (p *Problem) Member(values []float64) (*Problem, error) {
+	source := p.Source
+	source.Sets = slices.Clone(source.Sets)
+	for i, a := range p.Parameters {
+		source.Sets = append(source.Sets, fmt.Sprintf("parameters.%s=%.17e", a.Name, values[i]))
+	}
+	member, err := Restore(source)
+	if err == nil {
+		member.Outputs = nil
+	}
+	return member, err
 }
 
 // WithSpreads returns the same problem with the covariances of its fitted functions: see [Source.Spreads].

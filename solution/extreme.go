@@ -40,7 +40,7 @@ func (o observed) height(i int) float64 {
 	}
 	h := signOf(o.output.Kind) * o.values()[i]
 	if o.own[exemptRow][i] != 0 {
-		const sure = 2
+		const sure = 4
 		h -= sure * o.doubt(0, i)
 	}
 	return h

@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"pinn/train"
@@ -57,5 +58,18 @@ func TestSpellingsOfAnAxisCostAlike(t *testing.T) {
 	}
 	if sizes[1] > 2*sizes[0] {
 		t.Errorf("the two take %v weights", sizes)
+	}
+}
+
+// Where a held strip ends the solution is singular. A value far from there has five digits long before the field has.
+func TestAnOutputCostsLessThanTheField(t *testing.T) {
+	text := equation("u_t = lap(u)", "0") + square + "t = [0, 0.5]\n" + shut + "y_min = 'u = 0'\ny_max = 'where(x < 0.3, u - 1, u_n) = 0'\n"
+	p, s := load(t, text, "train.tolerance=1e-5")
+	field := solve(t, p, s, train.Options{})
+	p, s = load(t, text+"[outputs]\nfar = { value = 'u', at = { x = 0.5, y = 0.5 }, within = 1e-5 }\n", "train.tolerance=1e-2")
+	one := solve(t, p, s, train.Options{}).Summary
+	want, _ := field.Solution.At(0.5, 0.5, 0.5)
+	if got := float64(one.Outputs["far"].Value); !one.Converged || math.Abs(got-want) > 1e-5 || one.Parameters > field.Summary.Parameters/2 {
+		t.Errorf("%.9g from %d weights, beside %.9g from %d; %s", got, one.Parameters, want, field.Summary.Parameters, one.Advice)
 	}
 }

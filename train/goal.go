@@ -124,6 +124,9 @@ func (r *run) closer(m measure) pass.Goal {
 	byRMS, byLargest := max(m.rms, m.byOutputs)/tolerance, max(m.largest/largestShare, m.byOutputs)/tolerance
 	next.RMS = max(finest, step(r.Goal.RMS*rescale, last.RMS, byRMS, byLargest))
 	next.Largest = max(finest, step(r.Goal.Largest*rescale, last.Largest, byLargest, byRMS))
+	if m.byOutputs > max(m.rms, m.largest/largestShare) && r.Stalls < mostStalls-1 && r.problem.Diffuses() && r.problem.Faintest == 1 && !r.Checks.Refuted {
+		next.Spare = again * tolerance / next.RMS
+	}
 	r.Event("the error estimate is %.1e: solving again, more closely", m.rms)
 	return next
 }

@@ -85,16 +85,20 @@ func (r *run) sumUp(pieces []pass.Piece) (m measure) {
 		f := pass.Whole(pieces, of)
 		scale, span := pass.Scales(p, of, f, cmp.Or(r.tolerance(), solution.Trusted))
 		m.figures, m.scales, m.ranges = append(m.figures, f), append(m.scales, scale), append(m.ranges, span)
-		if of < len(p.Named()) {
-			m.each = append(m.each, m.relative(of))
-			m.rms, m.largest = max(m.rms, m.each[of]), max(m.largest, f.Largest/m.ranges[of])
+	}
+	s := &solution.Solution{Problem: p, Pieces: pass.Functions(pieces)}
+	r.againstMembers(s, m.figures)
+	for of := range p.Named() {
+		largest := m.figures[of].Largest / m.ranges[of]
+		if m.each = append(m.each, m.relative(of)); r.members != nil { // most of the error may be where no point lies
+			m.each[of] = max(m.each[of], largest/largestShare)
 		}
+		m.rms, m.largest = max(m.rms, m.each[of]), max(m.largest, largest)
 	}
 	if math.IsNaN(m.rms + m.largest) {
 		m = m.atLeast(math.Inf(1))
 		m.rms, m.largest = math.Inf(1), math.Inf(1)
 	}
-	s := &solution.Solution{Problem: p, Pieces: pass.Functions(pieces)}
 	for i := 0; i < len(p.Outputs) && m.err == nil && !r.fieldOnly; i++ {
 		var o judgedOutput
 		o, m.err = r.judgeOutput(s, p.Outputs[i], m.rms < math.Inf(1))

@@ -49,6 +49,7 @@ type run struct {
 	settings Settings
 	options  Options
 	solver   pass.Solver
+	team     *team.Team
 
 	state
 	// best is the best whole answer, and partial what the pass in hand has reached.
@@ -60,6 +61,8 @@ type run struct {
 	// measured has the measures of answers, by their last trial functions. fieldOnly leaves the outputs out of them.
 	measured  map[*model.Trial]measure
 	fieldOnly bool
+	// members are those of a family that have been solved on their own.
+	members []member
 	// unsaved reports a best answer that no checkpoint holds yet.
 	unsaved bool
 	// limit is what ended the run short of its tolerance.
@@ -73,7 +76,7 @@ func newRun(p *problem.Problem, given Settings, o Options, t *team.Team) (*run, 
 	if err != nil {
 		return nil, err
 	}
-	r := &run{problem: p, settings: s, options: o, started: time.Now(), saved: time.Now(), measured: map[*model.Trial]measure{}}
+	r := &run{problem: p, settings: s, options: o, team: t, started: time.Now(), saved: time.Now(), measured: map[*model.Trial]measure{}}
 	r.Settings = identify(s)
 	r.solver, err = r.newSolver(given, t)
 	return r, err
@@ -94,6 +97,7 @@ func (r *run) deadline(ctx context.Context, share, seconds float64) (context.Con
 func (r *run) improve(ctx context.Context) (err error) {
 	timed, cancel := r.deadline(ctx, 1, 0)
 	defer cancel()
+	r.members = r.solveMembers(timed)
 	for err == nil && r.limit == "" && r.aim() {
 		r.partial, err = r.solver.Pass(timed, r.Goal, r.guide(), r.Pass)
 		if ctx.Err() != nil {

@@ -313,10 +313,12 @@ func (s *Sample) fill(r *Region, from int, nodes []node) {
 			if s.Across != nil && nodes[i].plain {
 				s.Across[axis][from+i] = x
 			} else if s.Across != nil {
-				if column[from+i] = x - gap*normal; normal == 1 && x == r.Box.High[axis] {
-					x = r.Box.Low[axis]
+				across, step := x, gap*normal
+				if normal == 1 && x == r.Box.High[axis] { // a periodic seam, whose place is known exactly
+					const finer = 0.01
+					across, step = r.Box.Low[axis], finer*step
 				}
-				s.Across[axis][from+i] = x + gap*normal
+				column[from+i], s.Across[axis][from+i] = x-step, across+step
 			}
 		}
 	}

@@ -65,6 +65,10 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 			heights := height(sample)
 			typical := floats.Norm(heights, 2) / math.Sqrt(searchPoints)
 			from := Highest(sample, heights, climbers)
+			if w.Family {
+				corners := atCorners(p, check.Draw(source.Split(uint64(i)).Split(1), searchPoints, nil))
+				from = from.Join(Highest(corners, height(corners), climbers))
+			}
 			if i < len(seeds) && seeds[i].Len() > 0 {
 				from = from.Join(Highest(seeds[i], height(seeds[i]), climbers))
 			}
@@ -78,6 +82,19 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 		w.Trails = append(w.Trails, trails)
 	}
 	return w, nil
+}
+
+// atCorners moves points to the nearest corner of the parameters' box, where a family is at its most extreme.
+func atCorners(p *problem.Problem, points sampler.Points) sampler.Points {
+	for k, a := range p.Parameters {
+		column := points.X[len(p.Space)+k]
+		for i, v := range column {
+			if column[i] = a.Low; v > a.Along(0.5) {
+				column[i] = a.High
+			}
+		}
+	}
+	return points
 }
 
 // Highest returns at most so many of some points, those with the largest heights.

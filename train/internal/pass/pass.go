@@ -26,6 +26,8 @@ type Goal struct {
 	Scales, Ranges []float64
 	// RMS and Largest are the errors allowed, as shares of those. They are zero for a fixed budget of iterations.
 	RMS, Largest float64
+	// Spare, if above 1, is how much closer those are than the field needs, for the sake of the outputs.
+	Spare float64
 	// Guessed reports that no earlier answer has measured the scales. Relative makes them fall as an unknown decays, since
 	// it may grow back. Persistent asks for the whole span, however large the error has become.
 	Guessed, Relative, Persistent bool

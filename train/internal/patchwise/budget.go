@@ -48,8 +48,9 @@ func (s *Solver) allowed(begin, end float64) (rms, largest float64) {
 // shares returns a piece's RMS and largest error as shares of the goal.
 func (s *Solver) shares(piece pass.Piece) (shares [2]float64) {
 	for of := range s.Problem.Named() {
-		f, scale := piece.Figures[of], s.goal.Scales[of]
-		shares = [2]float64{max(shares[0], f.Error/scale/s.goal.RMS), max(shares[1], f.Largest/(sure*s.goal.Ranges[of])/s.goal.Largest)}
+		f, spare := piece.Figures[of], s.spare()
+		shares[0] = max(shares[0], f.Error/s.goal.Scales[of]/s.goal.RMS/spare)
+		shares[1] = max(shares[1], f.Largest/(sure*s.goal.Ranges[of])/s.goal.Largest/spare)
 	}
 	return shares
 }

@@ -123,7 +123,7 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 		}
 	}
 	t.holdInJumps(in, whole)
-	energy, stored := math.SmallestNonzeroFloat64, 0.0
+	energy, stored := 0.0, 0.0
 	for patch, volume := range t.modes.Volumes {
 		own := volume * t.loss.Energy(patch, in.slopes[patch])
 		energy, in.pollution[patch] = energy+own, math.Sqrt(own*in.pollution[patch])
@@ -132,7 +132,9 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 	if in.spread = 1; stored > 0 {
 		in.spread = -math.Expm1(-energy / stored * whole.Length())
 	}
-	kernel.Scale(in.pollution, in.pollution, pollutes*in.deviation/max(energy, kernel.Sum(in.pollution)))
+	if energy > 0 { // otherwise no derivative carries an error anywhere
+		kernel.Scale(in.pollution, in.pollution, pollutes*in.deviation/max(energy, kernel.Sum(in.pollution)))
+	}
 	if t.Problem.Steady || !inTime {
 		return in, nil
 	}

@@ -41,13 +41,16 @@ func (s *Solver) judge(in *inspection) (v verdict, err error) {
 	t := s.primal
 	rms, largest := s.allowed(t.trial.Begin, t.trial.End)
 	// An error in the start that the slab damps at once shows in its tail too, however short it is.
-	v.time = timeShare * max(in.timeRMS/(rms+timeShare*s.Inherited[0]), in.timeLargest/(largest+s.Inherited[1]))
+	early := s.reliefInTime()
+	v.time = timeShare * max(in.timeRMS/(rms*math.Sqrt(early)+timeShare*s.Inherited[0]), in.timeLargest/(largest*early+s.Inherited[1]))
 	if lost, most := in.dropped(s.Stages); !s.Problem.Diffuses() && s.Tableau == nil {
 		v.time = max(v.time, lost/(mostDropped*rms+s.Inherited[0]), most/(largest+s.Inherited[1]))
 	}
 	pollution := kernel.Sum(in.pollution) * math.Pow(min(1, alike*in.spread), 2)
 	for patch, square := range in.squares {
-		v.patches = append(v.patches, adapt.Patch{Square: (square/in.volume + pollution*in.pollution[patch]) / (rms * rms), Largest: maxShare * in.largest[patch] / largest,
+		byRMS, byLargest := s.relief(t.mesh.Layout.Patches[patch].Box)
+		square /= in.volume * byRMS * byRMS
+		v.patches = append(v.patches, adapt.Patch{Square: (square + pollution*in.pollution[patch]) / (rms * rms), Largest: maxShare * in.largest[patch] / largest / byLargest,
 			Tails: in.tails[patch], Decay: in.decay[patch], Lean: in.lean[patch]})
 	}
 	if err = s.judgeHidden(&v); err != nil {

@@ -1,0 +1,117 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"pinn/internal/geometry"
+	"pinn/problem"
+	"pinn/sampler"
+	"pinn/solution"
+	"pinn/train/internal/pass"
+)
+
+// One network's estimate takes a residual to do the same harm to every member of a family. Near a corner of the parameters'
+// box it may do far more, and hardly any point lies there. So those members are solved on their own, on patches, and set
+// against the answer.
+
+const (
+	// Members are solved at up to 2^cornerBits corners, memberCloser times closer than the tolerance, and no more once they
+	// have taken memberFlops. The worst of all is taken to be memberCaution times further off than the worst of those.
+	cornerBits, memberCloser, memberFlops, memberCaution = 5, 10, 1e11, 1.5
+	// A member is compared at memberPoints. The share spared of them may lie by a jump in the data.
+	memberPoints, spared = 512, 0.02
+)
+
+// member is one that has been solved: some points of the family, and each unknown there.
+type member struct{ points, values [][]float64 }
+
+// againstMembers raises each unknown's largest error to what the members show.
+func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) {
+	for _, one := range r.members {
+		for of, differences := range r.valuesOf(answer, one.points) {
+			for i, want := range one.values[of] {
+				differences[i] = math.Abs(differences[i] - want)
+			}
+			slices.Sort(differences)
+			figures[of].Largest = max(figures[of].Largest, memberCaution*stat.Quantile(1-spared, stat.Empirical, differences, nil))
+		}
+	}
+}
+
+// solveMembers solves those of a family on one network. One that cannot be solved on its own is no judge, and is left out.
+func (r *run) solveMembers(ctx context.Context) (members []member) {
+	p, flops := r.problem, 0.0
+	if r.solver.Quick() || r.tolerance() == 0 || len(p.Parameters) == 0 || len(p.Space) >= geometry.MaxAxes {
+		return nil
+	}
+	for _, values := range extremeMembers(p.Parameters) {
+		if flops > memberFlops || ctx.Err() != nil {
+			break
+		}
+		at := p.Domain.Interior(sampler.Source{}, memberPoints, nil)
+		for i := range values {
+			at.X[len(p.Space)+i] = slices.Repeat(values[i:i+1], memberPoints)
+		}
+		for i, fraction := range at.Extra {
+			at.Extra[i] = p.Time.Along(fraction)
+		}
+		own, err := p.Member(values)
+		if err != nil {
+			continue
+		}
+		single, err := newRun(own, Settings{Train: Training{Tolerance: r.tolerance() / memberCloser}}, Options{Threads: r.options.Threads}, r.team)
+		if err != nil {
+			continue
+		}
+		single.fieldOnly = true
+		result, err := single.solve(ctx)
+		if flops += work(single.best); err == nil && result.Summary.Converged {
+			alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(own.Inputs())]
+			if values := r.valuesOf(result.Solution, alone); values != nil {
+				members = append(members, member{append(at.X, at.Extra)[:len(p.Inputs())], values})
+			}
+		}
+	}
+	return members
+}
+
+// extremeMembers returns the parameters' values at corners of their box, from the lowest and the highest on, and then a
+// little way in from each.
+func extremeMembers(parameters []problem.Axis) (all [][]float64) {
+	count := 1 << min(len(parameters), cornerBits)
+	spread := sampler.Source{}.Unit(len(parameters), count)
+	for _, inset := range []float64{0, 0.005, 0.03} {
+		for k := range count {
+			values := make([]float64, len(parameters))
+			for i, a := range parameters {
+				high := k/2>>i&1 == 1
+				if len(parameters) > cornerBits && k > 1 {
+					high = spread[i][k/2] > 0.5
+				}
+				if values[i] = a.Along(inset); high != (k%2 == 1) {
+					values[i] = a.Along(1 - inset)
+				}
+			}
+			all = append(all, values)
+		}
+	}
+	return all
+}
+
+// valuesOf returns each of the user's unknowns at some points, or nothing if they cannot be evaluated there.
+func (r *run) valuesOf(s *solution.Solution, points [][]float64) [][]float64 {
+	e, err := s.Evaluator(s.Problem.Names(), r.options.Threads)
+	if err != nil {
+		return nil
+	}
+	defer e.Close()
+	values := slices.Collect(slices.Chunk(make([]float64, len(s.Problem.Names())*memberPoints), memberPoints))
+	if e.Eval(points, values) != nil {
+		return nil
+	}
+	return values
+}
