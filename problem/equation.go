@@ -136,7 +136,8 @@ func (p *Problem) Residual(e Equation) Expr {
 }
 
 // Growth returns a formula for about the fastest rate at which the reactions can amplify a small change, leaving out what
-// diffusion takes from it. It is Gershgorin's bound, with each pair of couplings balanced.
+// diffusion takes from it. It is Gershgorin's bound, with each pair of couplings balanced. It holds however the unknowns are
+// weighed, and weighing them by their own rates shows that a fast exchange amplifies nothing.
 func (p *Problem) Growth() Expr {
 	rates := make([][]Expr, len(p.Unknowns))
 	for _, e := range p.Equations {
@@ -149,19 +150,25 @@ func (p *Problem) Growth() Expr {
 			rates[of] = append(rates[of], formula.Div(flat.Diff(u.Value), e.Stored.Diff(p.Unknowns[of].Value)))
 		}
 	}
-	bounds := []Expr{zero, zero}
-	for i, row := range rates {
-		var terms []Expr
-		for j, rate := range row {
-			if j == i {
-				terms = append(terms, rate)
-			} else if rates[j] != nil {
-				terms = append(terms, formula.Call("sqrt", formula.Call("max", zero, formula.Mul(rate, rates[j][i]))))
+	bound := func(weight func(of int) Expr) Expr {
+		bounds := []Expr{zero, zero}
+		for i, row := range rates {
+			var terms []Expr
+			for j, rate := range row {
+				if j == i {
+					terms = append(terms, rate)
+				} else if rates[j] != nil {
+					pair := formula.Call("max", zero, formula.Mul(rate, rates[j][i]))
+					terms = append(terms, formula.Call("sqrt", formula.Mul(pair, formula.Div(weight(i), weight(j)))))
+				}
 			}
+			bounds = append(bounds, formula.Add(terms...))
 		}
-		bounds = append(bounds, formula.Add(terms...))
+		return formula.Call("max", bounds...)
 	}
-	return formula.Call("max", append(bounds, formula.Num(p.feedback))...)
+	plain := bound(func(int) Expr { return one })
+	byOwnRate := bound(func(of int) Expr { return formula.Add(abs(rates[of][of]), formula.Num(1/p.Span())) })
+	return formula.Call("max", formula.Call("min", plain, byOwnRate), formula.Num(p.feedback))
 }
 
 // flat returns a formula with every derivative of the unknowns set to zero.

@@ -96,3 +96,14 @@ func TestFingerprint(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberOfAFamily(t *testing.T) {
+	family := parse(t, rod, equation+"u_t = a*u_xx", "parameters.a=[1, 3]", "outputs.o={ value = 'u', at = { x = 0.5, a = 2 } }")
+	member, err := family.Member([]float64{2.5})
+	if err != nil || len(member.Parameters)+len(member.Outputs) > 0 || member.Diffusivity[0] != 2.5 {
+		t.Fatalf("got %+v, %v", member, err)
+	}
+	if typed := parse(t, rod, equation+"u_t = a*u_xx", "parameters.a=2.5"); typed.Fingerprint() != member.Fingerprint() {
+		t.Error("a parameter with one value is another problem")
+	}
+}

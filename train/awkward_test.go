@@ -2,7 +2,6 @@ package train_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"pinn/train"
@@ -28,6 +27,9 @@ func TestAwkwardProblemsAreSolved(t *testing.T) {
 			knowing("sin(pi*x)*exp((1e-3*pi^2 - 3.125e-8*pi^4)*t) + 1e-5*sin(40*pi*x)*exp((1.6*pi^2 - 0.08*pi^4)*t)") + strip + pinned, 1e-3},
 		"a faint hum at a resonance": {equation("u_tt = u_xx + 0.3*sin(20*pi*x)*cos(20*pi*t)", "") + "initial = { u = 'sin(pi*x)', u_t = '0' }\n" +
 			knowing("sin(pi*x)*cos(pi*t) + 0.3*t*sin(20*pi*x)*sin(20*pi*t)/(40*pi)") + line + "t = [0, 10]\n" + held, 1e-2},
+		"a reaction alone": {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
+		"a fast exchange": {"[problem]\nunknown = ['u', 'v']\nequation = ['u_t = u_xx + 1e9*v - 1e6*u', 'v_t = v_xx - 1e9*v + 1e6*u']\n" +
+			"initial = { u = 'sin(pi*x)', v = 'sin(pi*x)/1000' }\nexact = { u = 'sin(pi*x)*exp(-pi^2*t)' }\n" + strip + "[boundary]\nall = ['u = 0', 'v = 0']\n", 1e-4},
 		"an insulating film": {equation("("+film+"*u_x)_x = 0", "") + knowing("(x + atan((x - 0.61)/1e-7)/10 + pi/20)/(1 + pi/10)") + line + "[boundary]\nall = 'u = x'\n", 1e-2},
 		"a front into dry ground": {equation("u_t = (u*u_x)_x", "max(0, 1 - x^2/6)") + knowing("max(0, t^(-1/3) - x^2/(6*t))") +
 			"[domain]\nx = [-4, 4]\nt = [1, 3]\n" + shut, 1e-3},
@@ -58,18 +60,5 @@ func TestSpellingsOfAnAxisCostAlike(t *testing.T) {
 	}
 	if sizes[1] > 2*sizes[0] {
 		t.Errorf("the two take %v weights", sizes)
-	}
-}
-
-// Where a held strip ends the solution is singular. A value far from there has five digits long before the field has.
-func TestAnOutputCostsLessThanTheField(t *testing.T) {
-	text := equation("u_t = lap(u)", "0") + square + "t = [0, 0.5]\n" + shut + "y_min = 'u = 0'\ny_max = 'where(x < 0.3, u - 1, u_n) = 0'\n"
-	p, s := load(t, text, "train.tolerance=1e-5")
-	field := solve(t, p, s, train.Options{})
-	p, s = load(t, text+"[outputs]\nfar = { value = 'u', at = { x = 0.5, y = 0.5 }, within = 1e-5 }\n", "train.tolerance=1e-2")
-	one := solve(t, p, s, train.Options{}).Summary
-	want, _ := field.Solution.At(0.5, 0.5, 0.5)
-	if got := float64(one.Outputs["far"].Value); !one.Converged || math.Abs(got-want) > 1e-5 || one.Parameters > field.Summary.Parameters/2 {
-		t.Errorf("%.9g from %d weights, beside %.9g from %d; %s", got, one.Parameters, want, field.Summary.Parameters, one.Advice)
 	}
 }

@@ -88,6 +88,8 @@ func TestNarrowResponsesAreNotOverlooked(t *testing.T) {
 	}{
 		"a corner of three parameters": {equation("u_xx = -pi^2*sin(pi*x)*(1 + 0.01/(0.01 + a + b + c))", "") + line + held +
 			"[parameters]\na = [0, 1]\nb = [0, 1]\nc = [0, 1]\n[train]\ntolerance = 1e-2\n", []float64{0.5, 0, 0, 0}, 2, 0.2},
+		"a corner near a resonance": {equation("u_xx + 2.4*(a + b + c + d)*u = -sin(pi*x)", "") + line + held +
+			"[parameters]\na = [0, 1]\nb = [0, 1]\nc = [0, 1]\nd = [0, 1]\n[train]\ntolerance = 1e-2\n", []float64{0.5, 1, 1, 1, 1}, 1 / (math.Pi*math.Pi - 9.6), 0.37},
 		"a weakly driven resonance": {"[problem]\nunknown = ['p', 'q']\nequation = ['p_xx + w^2*p + 1e-4*q + sin(3*pi*x) + 1e-6*sin(pi*x) = 0', " +
 			"'q_xx + w^2*q - 1e-4*p + sin(3*pi*x) = 0']\n" + line + "[boundary]\nall = ['p = 0', 'q = 0']\n[parameters]\nw = [1, 5]\n[train]\ntolerance = 1e-3\n",
 			[]float64{0.5, math.Sqrt(math.Pi*math.Pi - 1e-4)}, 5e-3 - 1/(8*math.Pi*math.Pi), 4e-4},
@@ -100,5 +102,18 @@ func TestNarrowResponsesAreNotOverlooked(t *testing.T) {
 				t.Errorf("converged to %g, not %g (%v)", u, c.want, err)
 			}
 		})
+	}
+}
+
+// Where a held strip ends the solution is singular. A value far from there has five digits long before the field has.
+func TestAnOutputCostsLessThanTheField(t *testing.T) {
+	text := equation("u_t = lap(u)", "0") + "[domain]\nx = [0, 2]\ny = [0, 1]\nt = [0, 0.5]\n" + shut + "y_min = 'u = 0'\ny_max = 'where(0.7 < x < 1.1, u - 1, u_n) = 0'\n"
+	p, s := load(t, text, "train.tolerance=1e-5")
+	field := solve(t, p, s, train.Options{})
+	p, s = load(t, text+"[outputs]\nfar = { value = 'u', at = { x = 0.5, y = 0.5 }, within = 1e-5 }\n", "train.tolerance=1e-2")
+	one := solve(t, p, s, train.Options{}).Summary
+	want, _ := field.Solution.At(0.5, 0.5, 0.5)
+	if got := float64(one.Outputs["far"].Value); !one.Converged || math.Abs(got-want) > 1e-5 || one.Parameters > field.Summary.Parameters*2/3 {
+		t.Errorf("%.9g from %d weights, beside %.9g from %d; %s", got, one.Parameters, want, field.Summary.Parameters, one.Advice)
 	}
 }

@@ -48,6 +48,8 @@ type attempt struct {
 
 	// slack is the factor by which the next solve may be less exact than is usual, as it is expected to be refined again.
 	slack float64
+	// failed is the excess in space of the try before, if that was not solved.
+	failed float64
 
 	// converged reports that the slab has been solved, and adrift that its companion has not.
 	whole             *model.Trial
@@ -75,10 +77,10 @@ func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error)
 		if redone == mostRedos || a.cause != "" {
 			break
 		}
-		// A shorter slab may save a companion that would take more with it than the slab is allowed.
+		// A shorter slab may save a companion that is further from solved than the slab is allowed to be.
 		tries := a.count
 		rms, _ := s.allowed(a.begin, a.end)
-		shortened := a.adrift && a.converged && s.Carried.Unstored-before.Unstored > rms && s.mayShorten(a) && a.shorten(a.length()/3)
+		shortened := a.adrift && a.converged && s.companion.remaining > rms && s.mayShorten(a) && a.shorten(a.length()/3)
 		if !shortened {
 			if over = s.calibrate(a, piece, over); over <= 1 {
 				break
@@ -209,13 +211,18 @@ func (s *Solver) try(a *attempt) (err error) {
 func (s *Solver) amend(a *attempt) (again bool, err error) {
 	p, t, length, tree := s.Problem, s.primal, a.length(), s.tree
 	mayShorten, inTime := s.mayShorten(a), a.time > 1 && a.time > a.space/2
+	// If a shorter slab has not lowered the rows on which Newton's method fails, the patches are at fault.
+	crude := !a.converged && a.failed > 0 && a.space > max(1, gained*a.failed)
+	if a.failed = a.space; a.converged || crude {
+		a.failed = 0
+	}
 	switch {
 	case !mayShorten && !a.converged && !t.jacobian.Coupled && t.plan(true) == nil:
 		return true, nil
 	case !mayShorten && s.Edges != nil && s.Tableau == nil && a.converged && (inTime || a.hidden > 1) && s.Stages < mostStages && !(a.earlier.Length > 0 && a.time > gained*a.earlier.Excess && a.hidden <= 1):
 		a.earlier = adapt.Attempt{Length: length, Excess: a.time}
 		return true, s.useStages(t.ctx, min(mostStages, s.Stages+max(2, s.Stages/2)))
-	case !mayShorten:
+	case !mayShorten, crude:
 	case !a.converged:
 		length /= 4
 	case a.growth*length > 1.2*mostGrowth*float64(s.Stages):
@@ -229,7 +236,7 @@ func (s *Solver) amend(a *attempt) (again bool, err error) {
 	// An error in time that is far the larger hides what the patches need, and under given slabs it makes that moot.
 	const dominant = 30
 	shorter := length < a.length()
-	if a.space > 1 && !a.unbalanced() && (a.converged || p.Steady || s.Edges != nil) && (a.time < dominant*a.space || !shorter && a.time < dominant*dominant*a.space) {
+	if a.space > 1 && !a.unbalanced() && (a.converged || crude || p.Steady || s.Edges != nil) && (a.time < dominant*a.space || !shorter && a.time < dominant*dominant*a.space) {
 		s.tree = s.refine(s.culprits(a))
 	}
 	return a.shorten(length) || s.tree != tree, nil
