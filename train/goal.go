@@ -134,12 +134,11 @@ func (r *run) closer(m measure) pass.Goal {
 // consider keeps a pass's answer if it is whole and the best.
 func (r *run) consider(pieces []pass.Piece) {
 	p := r.problem
-	if i := slices.IndexFunc(pieces, func(p pass.Piece) bool { return p.Limit != "" }); i >= 0 {
-		r.Limit = pieces[i].Limit
-	} else {
-		r.Limit = ""
+	reach, whole := pass.Reach(p, pieces)-p.Time.Low, pieces[len(pieces)-1].End >= p.Time.High
+	if whole || reach >= r.Lost { // the pass that got furthest knows best what is in the way
+		r.Limit = pieces[max(0, slices.IndexFunc(pieces, func(p pass.Piece) bool { return p.Limit != "" }))].Limit
 	}
-	if reach := pass.Reach(p, pieces) - p.Time.Low; pieces[len(pieces)-1].End < p.Time.High {
+	if !whole {
 		// A pass that was lost has made progress if it got further.
 		const further = 1.02
 		if r.Stalls++; reach > further*r.Lost && r.tolerance() > 0 {

@@ -110,11 +110,12 @@ func (s *Solver) march(ctx context.Context, resumable bool) error {
 		piece, err := s.slab(begin, resumable)
 		if err != nil {
 			return err
-		} else if resumable && s.retreat(behind, piece) {
-			behind = nil
+		} else if undone := s.retreat(behind, piece); undone > 0 {
+			behind = behind[:len(behind)-undone]
 			continue
+		} else if resumable {
+			behind = append(behind[max(0, len(behind)+1-mostRetreats):], here)
 		}
-		behind = append(behind[max(0, len(behind)-1):], here)
 		piece.Work = s.work - worked
 		if s.done = append(s.done, s.unfoldPiece(piece)); piece.End < p.Time.High && (piece.Lost(s.Highest, s.goal) || piece.Unsolved && s.Edges == nil) {
 			return pass.ErrLost

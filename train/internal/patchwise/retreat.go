@@ -9,12 +9,12 @@ import (
 )
 
 // A slab that inherits too large an error cannot mend it, and the whole pass would have to be made again. It is cheaper to
-// go back one slab, and solve that more closely.
+// go back a slab or two, and solve those more closely.
 
 const (
 	// A pass retreats at most mostRetreats times, from errors up to mendable times too large.
 	mostRetreats, mendable = 2, 4.0
-	// The slab that is solved again gets the share closer of what the error calls for.
+	// A slab that is solved again gets the share closer of what the error calls for.
 	closer = 0.4
 )
 
@@ -34,15 +34,17 @@ func (s state) clone() state {
 
 func (s *Solver) foothold() foothold { return foothold{s.state.clone(), s.tree, len(s.done)} }
 
-// retreat returns to one of the footholds before a slab, and reports true, if that has too large an error somewhere.
-func (s *Solver) retreat(behind []foothold, piece pass.Piece) bool {
+// retreat goes back, further each time, if a slab has too large an error somewhere. It is given the footholds of the slabs
+// before, and returns how many of those it has undone.
+func (s *Solver) retreat(behind []foothold, piece pass.Piece) (undone int) {
 	over, retreats := sure*s.shares(piece)[1], s.Retreats+1
 	if len(behind) == 0 || !s.calibrates() || retreats > mostRetreats || over <= 1 || over > mendable || piece.Limit != "" || s.Edges != nil {
-		return false
+		return 0
 	}
-	to := behind[max(0, len(behind)-mostRetreats)]
+	undone = min(retreats, len(behind))
+	to := behind[len(behind)-undone]
 	s.state, s.tree, s.done = to.state, to.tree, slices.Clip(s.done[:to.slabs])
 	s.Retreats, s.Wary, s.WaryUntil = retreats, math.Pow(closer/over, float64(retreats)), piece.Begin
 	s.rewind()
-	return true
+	return undone
 }
