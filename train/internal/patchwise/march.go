@@ -126,7 +126,7 @@ func (s *Solver) march(ctx context.Context, resumable bool) error {
 
 // offer hands the state to the monitor, and forgets all that it does not hold.
 func (s *Solver) offer(ctx context.Context) error {
-	now, done := snapshot{State: s.state.clone(), Layout: s.tree.Layout()}, s.done
+	now, done := snapshot{State: s.clone(), Layout: s.tree.Layout()}, s.done
 	s.tree, s.work = s.region.Rebuild(now.Layout), 0
 	return cmp.Or(s.useStages(ctx, s.Stages), s.Monitor.Reached(done, func() ([]byte, error) {
 		now.Done = pass.Store(done)

@@ -32,7 +32,7 @@ func (s state) clone() state {
 	return s
 }
 
-func (s *Solver) foothold() foothold { return foothold{s.state.clone(), s.tree, len(s.done)} }
+func (s *Solver) foothold() foothold { return foothold{s.clone(), s.tree, len(s.done)} }
 
 // retreat goes back, further each time, if a slab has too large an error somewhere. It is given the footholds of the slabs
 // before, and returns how many of those it has undone.
