@@ -114,9 +114,13 @@ func (b *builder) driven(of int) (width float64) {
 			}
 		}
 	}
+	var all [][]response
 	for _, e := range b.Equations {
-		r := b.responses(e.Rate, b.state)[of]
-		if !e.Stored.Uses(u.Value) && (u.Evolves || r.diffusion == nil) {
+		all = append(all, b.responses(e.Rate, b.state))
+	}
+	for i, e := range b.Equations {
+		r := all[i][of]
+		if !e.Stored.Uses(u.Value) && (u.Evolves || r.diffusion == nil || crossed(all, i, of)) {
 			continue
 		}
 		resistance := b.responses(e.Stored, b.state)[of].largest()/b.Span() + r.byOrder[0]
@@ -128,6 +132,20 @@ func (b *builder) driven(of int) (width float64) {
 		}
 	}
 	return width
+}
+
+// crossed reports that an equation only couples an unknown weakly: another unknown and another equation make a stronger
+// pairing with them, whatever the units. The equation's source then drives that other unknown.
+func crossed(all [][]response, equation, of int) bool {
+	own := all[equation]
+	return slices.ContainsFunc(all, func(other []response) bool {
+		for j := range own {
+			if own[j].byOrder[2]*other[of].byOrder[2] > own[of].byOrder[2]*other[j].byOrder[2] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // sourceQuantile leaves out sources that cover under a fiftieth of the domain, which diffusion flattens.

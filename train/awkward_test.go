@@ -2,6 +2,7 @@ package train_test
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
 	"pinn/train"
@@ -60,5 +61,25 @@ func TestSpellingsOfAnAxisCostAlike(t *testing.T) {
 	}
 	if sizes[1] > 2*sizes[0] {
 		t.Errorf("the two take %v weights", sizes)
+	}
+}
+
+// A light damping makes the imaginary part of a response a ten-thousandth of the real one, and not zero.
+func TestASmallUnknownIsJudgedByItsOwnSize(t *testing.T) {
+	p, s := load(t, "[problem]\nunknown = ['u', 'v']\nequation = ['u_xx - 1e-4*v_xx + 30*u = -sin(9*pi*x)', 'v_xx + 1e-4*u_xx + 30*v = 0']\n"+
+		"exact = { v = '-0.0081*pi^2*sin(9*pi*x)/((81*pi^2 - 30)^2 + (0.0081*pi^2)^2)' }\n"+line+"[boundary]\nall = ['u = 0', 'v = 0']\n", "train.tolerance=1e-3")
+	if u, v := p.Unknowns[0].Amplitude, p.Unknowns[1].Amplitude; v > u/100 {
+		t.Errorf("the amplitudes are %g and %g", u, v)
+	}
+	if summary := solve(t, p, s, train.Options{}).Summary; !summary.Converged || *summary.RelL2 > 1e-3 {
+		t.Errorf("the error is %.2g; %s", *summary.RelL2, summary.Advice)
+	}
+}
+
+func TestAnOutputThatNeedsFarMoreThanTheField(t *testing.T) {
+	p, s := load(t, equation("u_t = u_xx/pi^2", "sin(pi*x)")+strip+held+"[outputs]\nbend = { value = 'u_xx', at = { x = 0.02 }, within = 1e-5 }\n", "train.tolerance=1e-2")
+	summary := solve(t, p, s, train.Options{}).Summary
+	if got, want := float64(summary.Outputs["bend"].Value), -math.Pi*math.Pi*mode(0.02, 1); !summary.Converged || math.Abs(got-want) > 1e-5 {
+		t.Errorf("got %g, want %g; %s", got, want, summary.Advice)
 	}
 }

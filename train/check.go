@@ -62,7 +62,7 @@ func (r *run) aimCheck() bool {
 			e = effort{confirming, confirming * work(r.best)}
 		}
 	}
-	if !r.suspect() || r.fieldOnly || c.Closest <= checkSlack*closestCheck || max(c.Flops, work(r.best)) >= e.flops {
+	if !r.suspect() || r.fieldOnly || c.Closest <= checkSlack*closestCheck || max(c.Flops, 2*work(r.best)) >= e.flops {
 		return false
 	}
 	r.Goal = r.rescaled(r.measure(r.best))
@@ -128,11 +128,16 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 		if r.Goal.Effort > 0 { // a check is so much closer that the whole difference is the answer's error
 			best = pass.Figures{}
 		}
-		moved, allowed := f.Moved*math.Sqrt(covered), max(r.tolerance()*m.scales[of], checkSlack*best.Error)
+		scale, span := m.scales[of], m.ranges[of]
+		if scale > math.Sqrt(m.figures[of].Variance) { // it was taken for a constant, and may turn out only to be small
+			closer, closerSpan := pass.Scales(p, of, f, r.tolerance())
+			scale, span = min(scale, closer), min(span, closerSpan)
+		}
+		moved, allowed := f.Moved*math.Sqrt(covered), max(r.tolerance()*scale, checkSlack*best.Error)
 		if !p.Diffuses() { // the difference will stay
 			moved = math.Hypot(moved, pieces[len(pieces)-1].Figures[of].Moved*math.Sqrt(1-covered))
 		}
-		if moved > allowed || f.MovedMost > max(largestShare*r.tolerance()*m.ranges[of], checkSlack*best.Largest) ||
+		if moved > allowed || f.MovedMost > max(largestShare*r.tolerance()*span, checkSlack*best.Largest) ||
 			(r.Goal.Effort > 0 || r.unsolved(pieces)) && !(f.Error*math.Sqrt(covered) <= checkSlack*allowed) {
 			return true
 		}
@@ -157,15 +162,22 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 	return false
 }
 
-// endCheck notes a check that has not refuted the answer. If it is whole, the answer's error is at least their difference.
+// endCheck notes a check that has not refuted the answer. If it is whole, the answer's error is at least their difference,
+// and it replaces an answer whose error bar on some output it shows to be short.
 func (r *run) endCheck(pieces []pass.Piece) {
 	r.Checks.Closest, r.Checks.Flops = r.Goal.RMS, r.Checks.Flops+work(pieces)
 	if pass.Reach(r.problem, pieces) < r.problem.Time.High || pieces[0].Limit == pass.Effort {
 		r.Checks.Flops = r.effort().flops
 		return
 	}
-	r.Checks.Estimate = r.sumUp(pieces).rms
-	m, factor := r.measure(r.best), 1.0
+	m, closer, factor := r.measure(r.best), r.measure(pieces), 1.0
+	r.Checks.Estimate = closer.rms
+	for i, o := range closer.outputs {
+		if math.Abs(float64(o.Value-m.outputs[i].Value)) > max(m.outputs[i].worst, checkSlack*o.worst) && closer.excess(r.tolerance()) <= 1 {
+			r.best, r.unsaved = pieces, true
+			return
+		}
+	}
 	for of := range r.problem.Named() {
 		if f := pass.Whole(pieces, of); f.Moved > max(m.figures[of].Error, checkSlack*f.Error) {
 			factor = max(factor, f.Moved/m.figures[of].Error)
@@ -182,7 +194,7 @@ func (r *run) unsolved(pieces []pass.Piece) bool {
 }
 
 // effort says by what step each check aims closer than the last, and how many flops those on an answer may take in all.
-// There are none on an answer that took more itself.
+// There are none on an answer that took over half as much itself, as they would not get far.
 type effort struct{ step, flops float64 }
 
 // effort goes deep where a mode may grow from very little. One that is only never damped matters from the tolerance on.

@@ -122,9 +122,13 @@ func (r *run) closer(m measure) pass.Goal {
 		return max(had/shortStep, had*min(1, again/max(excess, math.Sqrt(other)), 1/float64(1+r.Stalls*r.Stalls)))
 	}
 	byRMS, byLargest := max(m.rms, m.byOutputs)/tolerance, max(m.largest/largestShare, m.byOutputs)/tolerance
-	next.RMS = max(finest, step(r.Goal.RMS*rescale, last.RMS, byRMS, byLargest))
-	next.Largest = max(finest, step(r.Goal.Largest*rescale, last.Largest, byLargest, byRMS))
-	if m.byOutputs > max(m.rms, m.largest/largestShare) && r.Stalls < mostStalls-1 && r.problem.Diffuses() && r.problem.Faintest == 1 && !r.Checks.Refuted {
+	rms, largest, forOutputs := r.Goal.RMS*rescale, r.Goal.Largest*rescale, m.byOutputs > max(m.rms, m.largest/largestShare)
+	if forOutputs && m.rms > 0 { // a goal that the field has far outdone would change nothing
+		outdone := min(1, roughSlack*m.rms/rms)
+		rms, largest = outdone*rms, outdone*largest
+	}
+	next.RMS, next.Largest = max(finest, step(rms, last.RMS, byRMS, byLargest)), max(finest, step(largest, last.Largest, byLargest, byRMS))
+	if forOutputs && r.Stalls < mostStalls-1 && r.problem.Diffuses() && r.problem.Faintest == 1 && !r.Checks.Refuted {
 		next.Spare = again * tolerance / next.RMS
 	}
 	r.Event("the error estimate is %.1e: solving again, more closely", m.rms)

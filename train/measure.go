@@ -81,9 +81,13 @@ func (r *run) sumUp(pieces []pass.Piece) (m measure) {
 	if known, ok := r.measured[pieces[len(pieces)-1].Trial]; ok {
 		return known
 	}
+	naught := cmp.Or(r.tolerance(), solution.Trusted)
+	if r.Checks.Refuted { // an unknown that was taken for zero may be the cause
+		naught = finest
+	}
 	for of := range p.Unknowns {
 		f := pass.Whole(pieces, of)
-		scale, span := pass.Scales(p, of, f, cmp.Or(r.tolerance(), solution.Trusted))
+		scale, span := pass.Scales(p, of, f, naught)
 		m.figures, m.scales, m.ranges = append(m.figures, f), append(m.scales, scale), append(m.ranges, span)
 	}
 	s := &solution.Solution{Problem: p, Pieces: pass.Functions(pieces)}
