@@ -44,7 +44,8 @@ type Problem struct {
 	Linear bool
 	// Damps reports that the equation is known not to amplify errors, and to smooth them.
 	// MayShock reports nonlinear equations of first order, whose solution can steepen until it jumps.
-	Damps, MayShock bool
+	// MayResonate reports a steady family some of whose members may be nearly singular.
+	Damps, MayShock, MayResonate bool
 	// Faintest is the least effect, as a share of the amplitudes, that an oscillation in the data has before the equations
 	// amplify it. It is 1 if there is none, or they cannot.
 	Faintest float64

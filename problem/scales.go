@@ -110,7 +110,7 @@ func (b *builder) driven(of int) (width float64) {
 		for k, c := range p.residuals {
 			if c = b.alongNormal(c); !b.Boundaries[p.boundary].Conditions[k].Value.Valid() && c.Uses(b.outward(of)) {
 				resistance := formula.Add(abs(c.Diff(u.Value)), formula.Div(abs(c.Diff(b.outward(of))), formula.Num(depth)))
-				width = max(width, largest(b.atStart(p).eval(formula.Div(b.flat(c), resistance))))
+				width = max(width, b.unlessTail(formula.Div(b.flat(c), resistance), b.atStart(p), 1))
 			}
 		}
 	}
@@ -127,11 +127,24 @@ func (b *builder) driven(of int) (width float64) {
 		if held || resistance == 0 {
 			resistance += r.largest()
 		}
-		if change := quantile(b.state.eval(b.flat(e.Rate)), sourceQuantile) / resistance; finite(change) {
+		if change := b.unlessTail(b.flat(e.Rate), b.states(), sourceQuantile) / resistance; finite(change) {
 			width = max(width, change)
 		}
 	}
 	return width
+}
+
+// unlessTail returns a quantile of a formula's sizes at some points. If they see only the far tail of a narrow peak, it
+// returns a small share of that.
+func (b *builder) unlessTail(e Expr, r region, q float64) float64 {
+	const tail = 1e-9
+	size := quantile(r.eval(e), q)
+	if size > 0 && r.low != nil && b.exceeds(abs(e), r, size/tail).found() {
+		if peak := b.extentOf(abs(e), r).high; finite(peak) {
+			return max(size, tail*peak)
+		}
+	}
+	return size
 }
 
 // crossed reports that an equation only couples an unknown weakly: another unknown and another equation make a stronger

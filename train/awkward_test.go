@@ -28,6 +28,8 @@ func TestAwkwardProblemsAreSolved(t *testing.T) {
 			knowing("sin(pi*x)*exp((1e-3*pi^2 - 3.125e-8*pi^4)*t) + 1e-5*sin(40*pi*x)*exp((1.6*pi^2 - 0.08*pi^4)*t)") + strip + pinned, 1e-3},
 		"a faint hum at a resonance": {equation("u_tt = u_xx + 0.3*sin(20*pi*x)*cos(20*pi*t)", "") + "initial = { u = 'sin(pi*x)', u_t = '0' }\n" +
 			knowing("sin(pi*x)*cos(pi*t) + 0.3*t*sin(20*pi*x)*sin(20*pi*t)/(40*pi)") + line + "t = [0, 10]\n" + held, 1e-2},
+		"a spot of which samples see only the tail": {equation("-lap(u) = exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*(1 - ((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*4/0.004^2", "") +
+			knowing("exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)") + square + held, 1e-2},
 		"a reaction alone": {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
 		"a fast exchange": {"[problem]\nunknown = ['u', 'v']\nequation = ['u_t = u_xx + 1e9*v - 1e6*u', 'v_t = v_xx - 1e9*v + 1e6*u']\n" +
 			"initial = { u = 'sin(pi*x)', v = 'sin(pi*x)/1000' }\nexact = { u = 'sin(pi*x)*exp(-pi^2*t)' }\n" + strip + "[boundary]\nall = ['u = 0', 'v = 0']\n", 1e-4},

@@ -26,10 +26,10 @@ const (
 
 // checks is how far those on the best answer have got.
 type checks struct {
-	// Closest is the goal of the last, or zero, and Estimate what it reached. Flops is what they have taken.
-	Closest, Estimate, Flops float64
-	// Refuted reports that one has ever disagreed.
-	Refuted bool
+	// Closest is the goal of the last, or zero, and Flops what they have taken.
+	Closest, Flops float64
+	// Agreed reports that one has covered the whole span, and Refuted that one has ever disagreed.
+	Agreed, Refuted bool
 }
 
 func work(pieces []pass.Piece) (flops float64) {
@@ -120,7 +120,7 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 	p, m := r.problem, r.measure(r.best)
 	covered := (pass.Reach(p, pieces) - p.Time.Low) / p.Span()
 	// A check that rounding has defeated says nothing against an answer that an earlier one has borne out.
-	if m.rms > solution.Trusted || r.Goal.Effort > 0 && r.Checks.Estimate > 0 && slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Unsolved }) {
+	if m.rms > solution.Trusted || r.Goal.Effort > 0 && r.Checks.Agreed && slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Unsolved }) {
 		return false
 	}
 	for of := range p.Named() {
@@ -145,11 +145,6 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 	if covered < 1 {
 		return false
 	}
-	// A family that looks worse the more closely it is solved has a resonance, too narrow and too weakly driven to have shown.
-	const worse, leastWorse = 5, 1e-6
-	if c := r.Checks; len(p.Parameters) > 0 && r.Goal.Effort > 0 && c.Estimate > 0 && work(pieces) > worse*c.Flops && r.sumUp(pieces).rms > max(worse*c.Estimate, leastWorse) {
-		return true
-	}
 	for i, o := range r.measure(pieces).outputs {
 		old := m.outputs[i]
 		if r.Goal.Effort > 0 {
@@ -171,7 +166,7 @@ func (r *run) endCheck(pieces []pass.Piece) {
 		return
 	}
 	m, closer, factor := r.measure(r.best), r.measure(pieces), 1.0
-	r.Checks.Estimate = closer.rms
+	r.Checks.Agreed = true
 	for i, o := range closer.outputs {
 		if math.Abs(float64(o.Value-m.outputs[i].Value)) > max(m.outputs[i].worst, checkSlack*o.worst) && closer.excess(r.tolerance()) <= 1 {
 			r.best, r.unsaved = pieces, true

@@ -93,6 +93,9 @@ func TestNarrowResponsesAreNotOverlooked(t *testing.T) {
 		"a weakly driven resonance": {"[problem]\nunknown = ['p', 'q']\nequation = ['p_xx + w^2*p + 1e-4*q + sin(3*pi*x) + 1e-6*sin(pi*x) = 0', " +
 			"'q_xx + w^2*q - 1e-4*p + sin(3*pi*x) = 0']\n" + line + "[boundary]\nall = ['p = 0', 'q = 0']\n[parameters]\nw = [1, 5]\n[train]\ntolerance = 1e-3\n",
 			[]float64{0.5, math.Sqrt(math.Pi*math.Pi - 1e-4)}, 5e-3 - 1/(8*math.Pi*math.Pi), 4e-4},
+		"a resonance that no closer answer shows": {"[problem]\nunknown = ['u', 'v']\nequation = ['u_xx + w^2*u - 1e-3*v = sin(pi*x) + 1e-6*sin(3*pi*x)', " +
+			"'v_xx + w^2*v + 1e-3*u = sin(pi*x)']\n" + line + "[boundary]\nall = ['u = 0', 'v = 0']\n[parameters]\nw = [7, 11]\n[train]\ntolerance = 1e-3\n",
+			[]float64{1.0 / 6, math.Sqrt(9*math.Pi*math.Pi + 1e-3)}, 5e-4 + 0.5/(8*math.Pi*math.Pi), 2.5e-4},
 		"an equation at its resonance": {equation("u_xx + pi^2*u = 1", "") + line + held, []float64{0.5}, math.Inf(1), 0},
 	} {
 		t.Run(name, func(t *testing.T) {

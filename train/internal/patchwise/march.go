@@ -46,6 +46,9 @@ const resumeFlops, resumeFactors = 3e10, 60
 
 // Pass implements [pass.Solver].
 func (s *Solver) Pass(ctx context.Context, goal pass.Goal, guide []pass.Piece, from []byte) (_ []pass.Piece, err error) {
+	if err = s.sound(ctx, goal); err != nil {
+		return nil, err
+	}
 	s.begin(goal, nil)
 	if len(guide) > 0 && guide[0].Patches != nil {
 		s.guide = guide
@@ -72,7 +75,7 @@ func (s *Solver) begin(goal pass.Goal, done []pass.Piece) {
 	s.state = state{Length: p.Span(), Sudden: p.Time.Low, Scales: slices.Clone(goal.Scales), Highest: slices.Clone(goal.Scales),
 		Peaks: make([]float64, unknowns), Spreads: make([]float64, unknowns)}
 	s.degree, s.most, s.Stages = s.sizes(goal.RMS)
-	s.tree = s.root.Edit(func(leaf *geometry.Tree) *geometry.Tree { return leaf.WithDegree(s.degree) })
+	s.tree = s.startingTree()
 	if !p.Steady && done == nil && s.startsRoughly() {
 		s.Length = p.Settling / lastExempt
 	}

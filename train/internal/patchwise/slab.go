@@ -96,6 +96,7 @@ func (s *Solver) slab(begin float64, counted bool) (piece pass.Piece, err error)
 		return piece, err
 	}
 	piece.Limit, piece.Growth, piece.Unsolved = cmp.Or(a.cause, s.blame(a)), a.growth, !a.converged
+	s.doubtUnsounded(&piece)
 	s.trust = fullTrust // for merging
 	s.plan(a)
 	s.spend(piece)

@@ -64,6 +64,10 @@ type Solver struct {
 	samplers   map[int]*model.Runner
 	exemptions map[model.Expr]*formula.Machine
 
+	// sounded has the patches that follow a family's resonances, and unsounded reports that those could not be followed.
+	sounded   *geometry.Tree
+	unsounded bool
+
 	// The rest belongs to the pass in hand.
 	goal              pass.Goal
 	primal, companion *track
