@@ -85,3 +85,26 @@ func TestAnOutputThatNeedsFarMoreThanTheField(t *testing.T) {
 		t.Errorf("got %g, want %g; %s", got, want, summary.Advice)
 	}
 }
+
+// Each of these is far off in one small place, if anywhere.
+func TestTheLargestErrorIsNotOverlooked(t *testing.T) {
+	const early = 0.003
+	for name, c := range map[string]struct {
+		text      string
+		at        []float64
+		want, off float64
+	}{
+		"a spot that fades before the first stage": {equation("u_t = 1e-3*lap(u)", "sin(pi*x)*sin(pi*y) + 0.1*exp(-((x - 0.5)^2 + (y - 0.5)^2)/1e-6)") +
+			square + "t = [0, 1]\n" + held, []float64{0.5, 0.5, early}, math.Exp(-2e-3*math.Pi*math.Pi*early) + 0.1/(1+4e3*early), 1e-2},
+		"a peak along a parameter": {equation("-lap(u) = sin(pi*x)*sin(pi*y) + exp(-((a - 0.371)/0.001)^2)*sin(2*pi*x)*sin(pi*y)", "") + square + held +
+			"[parameters]\na = [0, 1]\n", []float64{0.75, 0.5, 0.3711}, (math.Sqrt2/4 - math.Exp(-0.01)/5) / (math.Pi * math.Pi), 5e-4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, s := load(t, c.text, "train.tolerance=1e-3")
+			result := solve(t, p, s, train.Options{})
+			if u, err := result.Solution.At(c.at...); err != nil || !result.Summary.Converged || math.Abs(u-c.want) > c.off {
+				t.Errorf("got %g, want %g (%v); %s", u, c.want, err, result.Summary.Advice)
+			}
+		})
+	}
+}

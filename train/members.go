@@ -19,9 +19,9 @@ import (
 // against the answer.
 
 const (
-	// Members are solved at up to 2^cornerBits corners, memberCloser times closer than the tolerance, and no more once they
-	// have taken memberFlops. The worst of all is taken to be memberCaution times further off than the worst of those.
-	cornerBits, memberCloser, memberFlops, memberCaution = 5, 10, 1e11, 1.5
+	// Members are solved at up to 2^cornerBits corners, each in at most memberIterations, and no more once they have taken
+	// memberFlops. The worst of all is taken to be memberCaution times further off than the worst of those.
+	cornerBits, memberIterations, memberFlops, memberCaution = 5, 200, 1e11, 1.5
 	// A member is compared at memberPoints. The share spared of them may lie by a jump in the data.
 	memberPoints, spared = 512, 0.02
 )
@@ -42,12 +42,22 @@ func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) 
 	}
 }
 
-// solveMembers solves those of a family on one network. One that cannot be solved on its own is no judge, and is left out.
-func (r *run) solveMembers(ctx context.Context) (members []member) {
-	p, flops := r.problem, 0.0
-	if r.solver.Quick() || r.tolerance() == 0 || len(p.Parameters) == 0 || len(p.Space) >= geometry.MaxAxes {
-		return nil
+// vouch solves the members of a family on one network, once an answer seems to meet the tolerance.
+func (r *run) vouch(ctx context.Context) {
+	p := r.problem
+	if r.members != nil || r.best == nil || r.solver.Quick() || len(p.Parameters) == 0 || len(p.Space) >= geometry.MaxAxes ||
+		!(r.measure(r.best).excess(r.tolerance()) <= 1) {
+		return
 	}
+	late, cancel := r.deadline(ctx, 1+overtime, graceSeconds)
+	defer cancel()
+	r.members = r.solveMembers(late)
+	clear(r.measured)
+}
+
+// solveMembers leaves out any that cannot be solved on its own, and so is no judge.
+func (r *run) solveMembers(ctx context.Context) []member {
+	p, members, flops := r.problem, []member{}, 0.0
 	for _, values := range extremeMembers(p.Parameters) {
 		if flops > memberFlops || ctx.Err() != nil {
 			break
@@ -63,13 +73,13 @@ func (r *run) solveMembers(ctx context.Context) (members []member) {
 		if err != nil {
 			continue
 		}
-		single, err := newRun(own, Settings{Train: Training{Tolerance: r.tolerance() / memberCloser}}, Options{Threads: r.options.Threads}, r.team)
+		single, err := newRun(own, Settings{Train: Training{Tolerance: r.tolerance(), Iterations: memberIterations}}, Options{Threads: r.options.Threads}, r.team)
 		if err != nil {
 			continue
 		}
 		single.fieldOnly = true
 		result, err := single.solve(ctx)
-		if flops += work(single.best); err == nil && result.Summary.Converged {
+		if flops += work(single.best) + work(single.partial); err == nil && result.Summary.Converged {
 			alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(own.Inputs())]
 			if values := r.valuesOf(result.Solution, alone); values != nil {
 				members = append(members, member{append(at.X, at.Extra)[:len(p.Inputs())], values})

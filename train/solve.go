@@ -97,7 +97,7 @@ func (r *run) deadline(ctx context.Context, share, seconds float64) (context.Con
 func (r *run) improve(ctx context.Context) (err error) {
 	timed, cancel := r.deadline(ctx, 1, 0)
 	defer cancel()
-	r.members = r.solveMembers(timed)
+	r.vouch(ctx)
 	for err == nil && r.limit == "" && r.aim() {
 		r.partial, err = r.solver.Pass(timed, r.Goal, r.guide(), r.Pass)
 		if ctx.Err() != nil {
@@ -112,6 +112,7 @@ func (r *run) improve(ctx context.Context) (err error) {
 		case err == nil || errors.Is(err, pass.ErrLost):
 			r.Underway, r.Pass, r.pending = false, nil, nil
 			r.consider(pieces)
+			r.vouch(ctx)
 			err = r.saveIfDue()
 		case errors.Is(err, context.DeadlineExceeded):
 			r.limit, err = pass.Time, r.freeze()
@@ -122,6 +123,7 @@ func (r *run) improve(ctx context.Context) (err error) {
 	// A pass of one network that was cut short may already be the better answer.
 	if err == nil && (r.best == nil || r.limit == pass.Time && !r.solver.Quick()) {
 		err = r.complete(ctx)
+		r.vouch(ctx)
 	}
 	if ctx.Err() != nil {
 		return cmp.Or(r.saveInHaste(), ctx.Err())
@@ -150,6 +152,9 @@ func (r *run) complete(ctx context.Context) error {
 		goal.RMS, goal.Largest = max(goal.RMS, hurried), max(goal.Largest, largestShare*hurried)
 	}
 	pieces, err := r.solver.Complete(late, goal, r.partial)
+	if err == nil {
+		pieces[0].Deaf = goal.RMS > r.audible()
+	}
 	if err == nil && ctx.Err() == nil && (r.best == nil || r.measure(pieces).excess(1) < r.measure(r.best).excess(1)) {
 		r.best, r.Hurried = pieces, true
 	}

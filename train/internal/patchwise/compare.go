@@ -86,9 +86,9 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 			worst = max(worst, differences[of]/scale)
 		}
 	}
-	common, unseen := s.carry(own, other, worst), tailShare*own.timeRMS
+	common, unseen, skipped := s.carry(own, other, worst), tailShare*own.timeRMS, own.skipped()
 	if s.Tableau != nil {
-		unseen = 0
+		unseen, skipped = 0, 0
 	}
 	// What Newton's method has left of its last step is an error too, which a companion that also failed would share.
 	unsolved := t.remaining
@@ -126,8 +126,11 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 				}
 			}
 		}
+		if t.previous == nil && len(s.Problem.Kinks) > 0 { // a kink's layer is at first too thin for either
+			largest *= caution
+		}
 		f.Error = max(common*differences[of], scale*pollutionCaution*s.Carried.Pollution) + scale*(localShare*own.rms()+unseen+own.leak+unsolved+s.Carried.Dropped[0]+s.Carried.Unstored)
-		f.Largest = max(largest, missed[of]) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally+s.Carried.Dropped[1])
+		f.Largest = max(largest, missed[of], scale*own.unseen, scale*skipped) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally+s.Carried.Dropped[1])
 		piece.Figures[of] = f
 	}
 	return piece, nil

@@ -30,8 +30,9 @@ type inspection struct {
 	timeTail
 	// deviation is the standard deviation in space.
 	volume, deviation float64
-	// along is the RMS of the highest modes along the parameters.
-	along float64
+	// along is the RMS of the highest modes along the parameters. unseen is the largest error from those that are missing,
+	// or in the start, which no row shows.
+	along, unseen float64
 	// leak is the error from sources and flows that do not add up to zero.
 	leak float64
 	// unfitted is the RMS of what the patches lose of the start, where nothing diffuses.
@@ -107,7 +108,7 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 	for patch, long := range in.long {
 		square := kernel.Sum(long[:]) * t.modes.Volumes[patch]
 		if square > in.squares[patch] {
-			for axis := range long {
+			for axis := range t.Problem.Space {
 				in.tails[patch][axis] = math.Sqrt(long[axis])
 			}
 			in.lean[patch] = geometry.Point{}
@@ -118,7 +119,9 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 			missing := tail * min(1, in.decay[patch])
 			in.along = math.Hypot(in.along, tail*math.Sqrt(t.modes.Volumes[patch]/in.volume))
 			if missing > 0 {
+				const peak = 6 // of a mode, at its patch's corner, over its RMS
 				in.squares[patch] += missing * missing * t.modes.Volumes[patch]
+				in.unseen, in.largest[patch] = max(in.unseen, peak*missing), max(in.largest[patch], localShare*peak*missing)
 			}
 		}
 	}
@@ -139,7 +142,7 @@ func (t *track) inspect(whole *model.Trial, inTime bool) (*inspection, error) {
 		return in, nil
 	}
 	var err error
-	if in.timeTail, err = t.tailInTime(whole); err != nil || t.Problem.Diffuses() {
+	if in.timeTail, err = t.tailInTime(whole); err != nil || t.Problem.Diffuses() && t.previous != nil {
 		return in, err
 	}
 	return in, t.inspectStart(in, whole)
@@ -162,20 +165,29 @@ func (t *track) holdInJumps(in *inspection, whole *model.Trial) {
 }
 
 // inspectStart counts what the patches cannot fit of a slab's start. The rows take that for a short wave that soon fades.
+// Even where it does, it is an error at the start itself.
 func (t *track) inspectStart(in *inspection, whole *model.Trial) error {
-	held := t.held(whole.Begin, whole.End)
+	held, lasts := t.held(whole.Begin, whole.End), !t.Problem.Diffuses()
+	exempt := t.exempt(whole, 1)(t.mesh.Interior.X)
 	fitted, err := t.sample(held, t.interior(held))
 	for of := 0; err == nil && of < len(t.Problem.Named()); of++ {
 		for patch, site := range t.mesh.Interior.Sites {
 			for p := site.From; p < site.To && t.Problem.Unknowns[of].Evolves; p++ {
 				d := (t.starts[of][p] - fitted[of][p]) / t.Scales[of]
-				in.squares[patch] += t.mesh.Interior.Weight[p] * d * d
-				in.unfitted = math.Hypot(in.unfitted, d*math.Sqrt(t.mesh.Interior.Weight[p]/in.volume))
+				if lasts {
+					in.squares[patch] += t.mesh.Interior.Weight[p] * d * d
+					in.unfitted = math.Hypot(in.unfitted, d*math.Sqrt(t.mesh.Interior.Weight[p]/in.volume))
+				} else if exempt == nil || exempt[p] == 0 {
+					in.largest[patch], in.unseen = max(in.largest[patch], math.Abs(d)), max(in.unseen, unsampled*math.Abs(d))
+				}
 			}
 		}
 	}
 	return err
 }
+
+// unsampled is how many times larger the misfit of a start may be between the points than at them.
+const unsampled = 2.5
 
 // unresolved returns the integral of the square of a patch's highest modes.
 func (t *track) unresolved(in *inspection, patch int) float64 {
