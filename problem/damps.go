@@ -21,7 +21,7 @@ func (b *builder) findDamping() error {
 	b.MayShock = !b.Linear && !b.Steady && has(onSlope) && !has(onCurvature)
 	e, u := b.Equations[0], b.Unknowns[0]
 	r := b.responses(e.Rate, b.state)[0]
-	if len(b.Unknowns) > 1 || len(b.Parameters) > 0 || r.diffusion == nil || slices.Min(r.diffusion) == 0 || b.feedback > 0 || b.viscosities != nil {
+	if len(b.Unknowns) > 1 || len(b.Parameters) > 0 || r.diffusion == nil || slices.Min(r.diffusion) == 0 || b.feedback > 0 || b.MayBeSingular || b.viscosities != nil {
 		return nil
 	}
 	for _, f := range b.flows {

@@ -44,8 +44,10 @@ type Problem struct {
 	Linear bool
 	// Damps reports that the equation is known not to amplify errors, and to smooth them.
 	// MayShock reports nonlinear equations of first order, whose solution can steepen until it jumps.
-	// MayResonate reports a steady family some of whose members may be nearly singular.
-	Damps, MayShock, MayResonate bool
+	// MayBeSingular reports a steady problem that may be nearly so, or some of whose members may.
+	Damps, MayShock, MayBeSingular bool
+	// Trapping is the Péclet number of a drift that may make it so, or zero.
+	Trapping float64
 	// Faintest is the least effect, as a share of the amplitudes, that an oscillation in the data has before the equations
 	// amplify it. It is 1 if there is none, or they cannot.
 	Faintest float64

@@ -17,8 +17,12 @@ const typicalQuantile = 0.75
 func (b *builder) makeScales() error {
 	b.measureRates()
 	widths := make([]float64, len(b.Unknowns))
+	var all [][]response
+	for _, e := range b.Equations {
+		all = append(all, b.responses(e.Rate, b.state))
+	}
 	for of, data := range b.data {
-		widths[of] = b.driven(of)
+		widths[of] = b.driven(of, all)
 		if data.width() > rounding*math.Abs(data.middle()) {
 			widths[of] = max(widths[of], data.width())
 		}
@@ -95,8 +99,8 @@ func (b *builder) measureRates() {
 	}
 }
 
-// driven returns how far the sources and the boundaries' fluxes move an unknown from its start.
-func (b *builder) driven(of int) (width float64) {
+// driven returns how far the sources and the boundaries' fluxes move an unknown from its start, given the equations' responses.
+func (b *builder) driven(of int, all [][]response) (width float64) {
 	u, held := b.Unknowns[of], b.Steady
 	for _, p := range b.parts {
 		held = held || slices.ContainsFunc(p.residuals, func(c Expr) bool { return b.flat(c).Uses(u.Value) })
@@ -113,10 +117,6 @@ func (b *builder) driven(of int) (width float64) {
 				width = max(width, b.unlessTail(formula.Div(b.flat(c), resistance), b.atStart(p), 1))
 			}
 		}
-	}
-	var all [][]response
-	for _, e := range b.Equations {
-		all = append(all, b.responses(e.Rate, b.state))
 	}
 	for i, e := range b.Equations {
 		r := all[i][of]

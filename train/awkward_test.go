@@ -3,6 +3,7 @@ package train_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"pinn/train"
@@ -107,4 +108,30 @@ func TestTheLargestErrorIsNotOverlooked(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A drift that leads away from every given value ties the solution to them by e⁻ᴾ, and a residual shows nothing of that.
+func TestATrappingDriftIsNotOverlooked(t *testing.T) {
+	const fluxIn = "[boundary]\nx_min = 'u_x = 0'\nx_max = 'u = 0'\n"
+	for name, c := range map[string]struct {
+		text string
+		sets []string
+	}{
+		"a source below a free inflow": {text: equation("u_xx - 60*u_x = -60*(x > 0.6)", "") + line + fluxIn},
+		"the same at great speed":      {text: equation("u_xx - 1e3*u_x = -1e3*sin(pi*x)^12", "") + line + fluxIn},
+		"the same on given patches":    {equation("u_xx - 200*u_x = -200*sin(pi*x)^12", "") + line + fluxIn, []string{"network.patches=8"}},
+		"the same on one network":      {equation("u_xx - 200*u_x = 2 - 400*x", "") + line + fluxIn, []string{"network.patches=1"}},
+		"a drift that spreads":         {text: equation("u_xx - 400*(x - 0.45)*u_x = 0", "") + line + "[boundary]\nall = 'u = x'\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, s := load(t, c.text, append(c.sets, "train.tolerance=1e-3")...)
+			if summary := solve(t, p, s, train.Options{}).Summary; summary.Converged || !strings.Contains(summary.Advice, "flows in") {
+				t.Errorf("the estimate is %.2g; %s", summary.ErrorEstimate, summary.Advice)
+			}
+		})
+	}
+	// A sink ties it down: the roots of r² − 200r − 404 are −2 and 202.
+	p, s := load(t, equation("u_xx - 200*u_x - 404*u = 0", "")+knowing("exp(-2*x) + exp(202*(x - 1))")+line+
+		"[boundary]\nx_min = 'u_x = -2'\nx_max = 'u = 1 + exp(-2)'\n", "train.tolerance=1e-4")
+	meets(t, p, s)
 }

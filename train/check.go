@@ -39,6 +39,14 @@ func work(pieces []pass.Piece) (flops float64) {
 	return flops
 }
 
+// growth returns the logarithm of the most by which the equations may have amplified an error.
+func growth(pieces []pass.Piece) (exponent float64) {
+	for _, piece := range pieces {
+		exponent += max(0, piece.Growth) * piece.Length()
+	}
+	return exponent
+}
+
 // readsSlopes reports an output that may depend on a layer too faint to matter to the field.
 func readsSlopes(p *problem.Problem) bool {
 	return slices.ContainsFunc(p.Outputs, func(o problem.Output) bool {
@@ -75,11 +83,7 @@ func (r *run) aimCheck() bool {
 // amplified reports an answer that had to aim far closer than it got. Its errors lie in a few growing modes, which its
 // companion may share by chance. They are largest at the end, so its first check must cover the whole span.
 func (r *run) amplified() bool {
-	growth := 0.0
-	for _, piece := range r.best {
-		growth += piece.Growth * piece.Length()
-	}
-	return math.Exp(growth) > roughSlack && roughSlack*r.Goal.RMS <= r.tolerance() && r.measure(r.best).rms > r.Goal.RMS && work(r.best) < mostConfirmed
+	return math.Exp(growth(r.best)) > roughSlack && roughSlack*r.Goal.RMS <= r.tolerance() && r.measure(r.best).rms > r.Goal.RMS && work(r.best) < mostConfirmed
 }
 
 // weigh sets the best answer against what a later pass has reached, and returns that with the errors that it must own to.
@@ -89,7 +93,7 @@ func (r *run) weigh(pieces []pass.Piece) []pass.Piece {
 	}
 	if r.refutes(pieces) {
 		// Nothing is known of the answer's error any more.
-		r.best = withErrors(r.best, func(pass.Figures) (rms, largest float64) { return math.Inf(1), math.Inf(1) })
+		r.keep(withErrors(r.best, func(pass.Figures) (rms, largest float64) { return math.Inf(1), math.Inf(1) }))
 		r.Checks, r.Stalls, r.Goal.Effort = checks{Refuted: true}, 0, 0
 		r.Event("a closer answer disagrees with the last: solving again")
 	}
@@ -169,7 +173,7 @@ func (r *run) endCheck(pieces []pass.Piece) {
 	r.Checks.Agreed = true
 	for i, o := range closer.outputs {
 		if math.Abs(float64(o.Value-m.outputs[i].Value)) > max(m.outputs[i].worst, checkSlack*o.worst) && closer.excess(r.tolerance()) <= 1 {
-			r.best, r.unsaved = pieces, true
+			r.keep(pieces)
 			return
 		}
 	}
@@ -179,7 +183,7 @@ func (r *run) endCheck(pieces []pass.Piece) {
 		}
 	}
 	if factor > 1 && factor < math.Inf(1) {
-		r.best = withErrors(r.best, func(f pass.Figures) (rms, largest float64) { return factor * f.Error, factor * f.Largest })
+		r.keep(withErrors(r.best, func(f pass.Figures) (rms, largest float64) { return factor * f.Error, factor * f.Largest }))
 	}
 }
 

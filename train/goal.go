@@ -151,9 +151,8 @@ func (r *run) consider(pieces []pass.Piece) {
 		r.Lost = max(r.Lost, reach)
 		return
 	}
-	pieces[0].Deaf = r.Goal.RMS > r.audible()
 	r.Failed = r.unsolved(pieces) || r.Failed && r.problem.Steady
-	now, best := r.measure(pieces), math.Inf(1)
+	now, best := r.measureNew(pieces, r.Goal), math.Inf(1)
 	if r.Lost = 0; r.best != nil {
 		best = r.measure(r.best).excess(1)
 	}
@@ -164,7 +163,8 @@ func (r *run) consider(pieces []pass.Piece) {
 	// Once estimates have been refuted a pass is charged with the error of the best, and would never seem better than that.
 	closer := best > solution.Trusted || r.Checks.Refuted && !r.unsolved(pieces) && now.excess(1) < leastStep*best
 	if now.excess(1) < best || r.best == nil || r.Hurried || closer && now.excess(1) < math.Inf(1) {
-		r.best, r.Hurried, r.Checks, r.unsaved = pieces, false, checks{Refuted: r.Checks.Refuted}, true
+		r.keep(pieces)
+		r.Hurried, r.Checks = false, checks{Refuted: r.Checks.Refuted}
 	}
 	// A limit that holds at the tolerance itself holds for every closer pass.
 	if r.Limit != "" && r.Goal.RMS <= r.tolerance() && now.excess(r.tolerance()) > leastStep {

@@ -61,7 +61,7 @@ func (m measure) atLeast(rms float64) measure {
 
 // measure judges a whole answer. Where solves fail or disagree, or the companion is as starved as the solution, an estimate
 // that misses has no meaning. Nor has any, once the rows of a doubtful steady problem will not fall: it is nearly singular.
-// Nor has that of a pass which may have dropped an oscillation of the data.
+// Nor has that of a pass which may have dropped an oscillation of the data, or one that its members could not bear out.
 func (r *run) measure(pieces []pass.Piece) measure {
 	m, meaningful := r.sumUp(pieces), solution.Trusted
 	if r.problem.Steady && r.tolerance() > 0 {
@@ -69,10 +69,16 @@ func (r *run) measure(pieces []pass.Piece) measure {
 	}
 	starved := slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })
 	stuck := r.problem.Steady && r.solver.Quick() && !slices.Contains([]pass.Limit{"", pass.Rounding, pass.Effort}, pieces[0].Limit)
-	if pieces[0].Deaf || m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
+	if pieces[0].Deaf || r.unvouched != "" || m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
 		return m.atLeast(1)
 	}
 	return m
+}
+
+// measureNew judges a whole answer that has just been made to a goal.
+func (r *run) measureNew(pieces []pass.Piece, goal pass.Goal) measure {
+	pieces[0].Deaf = goal.RMS > r.audible()
+	return r.measure(pieces)
 }
 
 // sumUp adds up the estimates of a whole answer's pieces. It remembers the last few.
@@ -128,29 +134,29 @@ type judgedOutput struct {
 // familyPoints is about how many members of a family an output is judged at, beside the middle one.
 const familyPoints = 16
 
+// judgedMembers returns the parameters' values at the middle and, if an output leaves any open, at corners, where a
+// polynomial is furthest off, and in between.
+func judgedMembers(p *problem.Problem, o problem.Output) [][]float64 {
+	all, open := make([][]float64, 1+familyPoints), false
+	for axis, spread := range (sampler.Source{}).Unit(len(p.Parameters), familyPoints) {
+		_, fixed := o.At[len(p.Space)+axis]
+		open = open || !fixed
+		for member, fraction := range append([]float64{0.5}, spread...) {
+			all[member] = append(all[member], p.Parameters[axis].Along(fraction))
+		}
+	}
+	if !open {
+		return all[:1]
+	}
+	copy(all[1:], corners(p.Parameters, familyPoints/2, 0))
+	return all
+}
+
 func (r *run) judgeOutput(s *solution.Solution, o problem.Output, known bool) (j judgedOutput, err error) {
-	p, members := r.problem, 1
 	if !known {
 		return judgedOutput{Output{Figure(math.NaN()), Figure(math.Inf(1))}, math.Inf(1), 0, 0}, nil
 	}
-	for axis := range p.Parameters {
-		if _, fixed := o.At[len(p.Space)+axis]; !fixed {
-			members = 1 + familyPoints
-		}
-	}
-	spread := sampler.Source{}.Unit(len(p.Parameters), familyPoints)
-	for member := range members {
-		var parameters []float64
-		for axis, a := range p.Parameters {
-			// The first are the middle and the corners, where a polynomial is furthest off.
-			fraction := 0.5
-			if corner := member - 1; member > 0 && corner < min(1<<min(len(p.Parameters), 8), familyPoints/2) {
-				fraction = float64(corner >> (axis % 3) & 1)
-			} else if member > 0 {
-				fraction = spread[axis][corner]
-			}
-			parameters = append(parameters, a.Along(fraction))
-		}
+	for member, parameters := range judgedMembers(r.problem, o) {
 		g, err := s.Gauge(o, parameters, r.options.Threads)
 		if err != nil {
 			return j, err

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -14,9 +16,10 @@ import (
 	"pinn/train/internal/pass"
 )
 
-// One network's estimate takes a residual to do the same harm to every member of a family. Near a corner of the parameters'
-// box it may do far more, and hardly any point lies there. So those members are solved on their own, on patches, and set
-// against the answer.
+// One network's estimate takes a residual to do the harm that it does within the network's reach, and the same to every member
+// of a family. Unless the problem damps errors it may do far more: in a mode that the network lacks, or near a corner of the
+// parameters' box, where hardly any point lies. So those members, or the only one, are solved on patches too, and set against
+// the answer.
 
 const (
 	// Members are solved at up to 2^cornerBits corners, each in at most memberIterations, and no more once they have taken
@@ -42,24 +45,27 @@ func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) 
 	}
 }
 
-// vouch solves the members of a family on one network, once an answer seems to meet the tolerance.
+// vouch solves the members of a problem on one network, once an answer seems to meet the tolerance.
 func (r *run) vouch(ctx context.Context) {
 	p := r.problem
-	if r.members != nil || r.best == nil || r.solver.Quick() || len(p.Parameters) == 0 || len(p.Space) >= geometry.MaxAxes ||
+	if r.members != nil || r.best == nil || r.solver.Quick() || p.Damps || len(p.Space)+min(1, len(p.Parameters)) > geometry.MaxAxes ||
 		!(r.measure(r.best).excess(r.tolerance()) <= 1) {
 		return
 	}
 	late, cancel := r.deadline(ctx, 1+overtime, graceSeconds)
 	defer cancel()
-	r.members = r.solveMembers(late)
+	r.members, r.unvouched = r.solveMembers(late)
+	r.limit = cmp.Or(r.unvouched, r.limit)
 	clear(r.measured)
 }
 
-// solveMembers leaves out any that cannot be solved on its own, and so is no judge.
-func (r *run) solveMembers(ctx context.Context) []member {
-	p, members, flops := r.problem, []member{}, 0.0
+// solveMembers leaves out any that cannot be solved on its own, and so is no judge. It also returns what, if anything, forbids
+// a verdict: that time ran out, or that a member is nearly singular.
+func (r *run) solveMembers(ctx context.Context) (members []member, _ pass.Limit) {
+	p, flops := r.problem, 0.0
+	members = []member{}
 	for _, values := range extremeMembers(p.Parameters) {
-		if flops > memberFlops || ctx.Err() != nil {
+		if flops > memberFlops {
 			break
 		}
 		at := p.Domain.Interior(sampler.Source{}, memberPoints, nil)
@@ -74,40 +80,53 @@ func (r *run) solveMembers(ctx context.Context) []member {
 			continue
 		}
 		single, err := newRun(own, Settings{Train: Training{Tolerance: r.tolerance(), Iterations: memberIterations}}, Options{Threads: r.options.Threads}, r.team)
-		if err != nil {
+		if err != nil || !single.solver.Quick() {
 			continue
 		}
 		single.fieldOnly = true
 		result, err := single.solve(ctx)
-		if flops += work(single.best) + work(single.partial); err == nil && result.Summary.Converged {
+		switch flops += single.flops; {
+		case ctx.Err() != nil:
+			return members, pass.Time
+		case single.Limit == pass.Sensitive || single.Limit == pass.Trapped:
+			return members, single.Limit
+		case err == nil && result.Summary.Converged:
 			alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(own.Inputs())]
 			if values := r.valuesOf(result.Solution, alone); values != nil {
 				members = append(members, member{append(at.X, at.Extra)[:len(p.Inputs())], values})
 			}
 		}
 	}
-	return members
+	return members, ""
 }
 
-// extremeMembers returns the parameters' values at corners of their box, from the lowest and the highest on, and then a
-// little way in from each.
+// extremeMembers returns the parameters' values at corners of their box, and then a little way in from each.
 func extremeMembers(parameters []problem.Axis) (all [][]float64) {
-	count := 1 << min(len(parameters), cornerBits)
-	spread := sampler.Source{}.Unit(len(parameters), count)
 	for _, inset := range []float64{0, 0.005, 0.03} {
-		for k := range count {
-			values := make([]float64, len(parameters))
-			for i, a := range parameters {
-				high := k/2>>i&1 == 1
-				if len(parameters) > cornerBits && k > 1 {
-					high = spread[i][k/2] > 0.5
-				}
-				if values[i] = a.Along(inset); high != (k%2 == 1) {
-					values[i] = a.Along(1 - inset)
-				}
+		all = append(all, corners(parameters, 1<<cornerBits, inset)...)
+	}
+	return slices.CompactFunc(all, slices.Equal)
+}
+
+// corners returns the parameters' values near at most so many corners of their box, from the lowest and the highest on.
+func corners(parameters []problem.Axis, most int, inset float64) (all [][]float64) {
+	every := len(parameters) < bits.Len(uint(most))
+	if every {
+		most = 1 << len(parameters)
+	}
+	spread := sampler.Source{}.Unit(len(parameters), most)
+	for k := range most {
+		values := make([]float64, len(parameters))
+		for i, a := range parameters {
+			high := k/2>>i&1 == 1
+			if !every && k > 1 {
+				high = spread[i][k/2] > 0.5
 			}
-			all = append(all, values)
+			if values[i] = a.Along(inset); high != (k%2 == 1) {
+				values[i] = a.Along(1 - inset)
+			}
 		}
+		all = append(all, values)
 	}
 	return all
 }

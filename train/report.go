@@ -143,10 +143,7 @@ func (r *run) finish() (*Result, error) {
 
 // advice says by how much the tolerance was missed, and what would help.
 func (r *run) advice(m measure) string {
-	limit, growth := cmp.Or(r.limit, r.Limit), 0.0
-	for _, w := range r.best {
-		growth += max(0, w.Growth) * w.Length()
-	}
+	limit := cmp.Or(r.limit, r.Limit)
 	switch {
 	case r.Limit != "" && r.Limit != pass.Capacity && m.rms > solution.Trusted && r.limit == pass.Time:
 		limit = r.Limit // more time would not have helped
@@ -159,7 +156,7 @@ func (r *run) advice(m measure) string {
 		limit = pass.Rounding
 	case r.problem.Steady && (r.Checks.Refuted || m.rms > shortStep*r.Goal.RMS):
 		limit = pass.Sensitive
-	case growth > 1 || r.Checks.Refuted || m.rms > shortStep*r.Goal.RMS:
+	case growth(r.best) > 1 || r.Checks.Refuted || m.rms > shortStep*r.Goal.RMS:
 		limit = pass.Growth
 	default:
 		limit = pass.Capacity

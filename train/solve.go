@@ -61,8 +61,11 @@ type run struct {
 	// measured has the measures of answers, by their last trial functions. fieldOnly leaves the outputs out of them.
 	measured  map[*model.Trial]measure
 	fieldOnly bool
-	// members are those of a family that have been solved on their own.
-	members []member
+	// members are those that have been solved on their own, and unvouched is why they could not all be.
+	members   []member
+	unvouched pass.Limit
+	// flops is about what the passes have taken.
+	flops float64
 	// unsaved reports a best answer that no checkpoint holds yet.
 	unsaved bool
 	// limit is what ended the run short of its tolerance.
@@ -100,6 +103,7 @@ func (r *run) improve(ctx context.Context) (err error) {
 	r.vouch(ctx)
 	for err == nil && r.limit == "" && r.aim() {
 		r.partial, err = r.solver.Pass(timed, r.Goal, r.guide(), r.Pass)
+		r.flops += work(r.partial)
 		if ctx.Err() != nil {
 			break
 		}
@@ -152,11 +156,15 @@ func (r *run) complete(ctx context.Context) error {
 		goal.RMS, goal.Largest = max(goal.RMS, hurried), max(goal.Largest, largestShare*hurried)
 	}
 	pieces, err := r.solver.Complete(late, goal, r.partial)
-	if err == nil {
-		pieces[0].Deaf = goal.RMS > r.audible()
+	if err != nil || ctx.Err() != nil {
+		return err
 	}
-	if err == nil && ctx.Err() == nil && (r.best == nil || r.measure(pieces).excess(1) < r.measure(r.best).excess(1)) {
-		r.best, r.Hurried = pieces, true
+	if now := r.measureNew(pieces, goal); r.best == nil || now.excess(1) < r.measure(r.best).excess(1) {
+		r.keep(pieces)
+		r.Hurried = true
 	}
-	return err
+	return nil
 }
+
+// keep makes some pieces the best answer.
+func (r *run) keep(pieces []pass.Piece) { r.best, r.unsaved = pieces, true }

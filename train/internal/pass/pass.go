@@ -138,6 +138,7 @@ const (
 	Capacity   Limit = "a larger network no longer helps; loosen train.tolerance"
 	Rounding   Limit = "rounding limits the accuracy; loosen train.tolerance"
 	Sensitive  Limit = "closer answers do not agree, so the problem is close to one with no single solution; check for a resonance or a fold"
+	Trapped    Limit = "the drift leads away from every given value, so the least source changes the answer wholly; check its direction, and give a value where it flows in"
 	Effort     Limit = "the check has had its share of the work"
 	Growth     Limit = "the equation amplifies errors too much; loosen train.tolerance, or shorten domain.t"
 )

@@ -53,7 +53,7 @@ func (s *Solver) Pass(ctx context.Context, goal pass.Goal, guide []pass.Piece, f
 	if len(guide) > 0 && guide[0].Patches != nil {
 		s.guide = guide
 		if s.Problem.Diffuses() { // waves are better off on few patches of a high degree
-			s.tree = s.region.Rebuild(guide[0].Patches.Layout).Edit(func(leaf *geometry.Tree) *geometry.Tree { return leaf.WithDegree(max(leaf.Degree, s.degree)) })
+			s.tree = s.raised(s.region.Rebuild(guide[0].Patches.Layout))
 		}
 		if s.Length = guide[0].Length(); s.Problem.Steady {
 			s.draft = guide[0].Trial

@@ -64,7 +64,7 @@ type Solver struct {
 	samplers   map[int]*model.Runner
 	exemptions map[model.Expr]*formula.Machine
 
-	// sounded has the patches that follow a family's resonances, and unsounded reports that those could not be followed.
+	// sounded has the patches that follow the nearly singular modes, and unsounded reports that those could not be followed.
 	sounded   *geometry.Tree
 	unsounded bool
 
