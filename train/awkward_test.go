@@ -31,7 +31,8 @@ func TestAwkwardProblemsAreSolved(t *testing.T) {
 			knowing("sin(pi*x)*cos(pi*t) + 0.3*t*sin(20*pi*x)*sin(20*pi*t)/(40*pi)") + line + "t = [0, 10]\n" + held, 1e-2},
 		"a spot of which samples see only the tail": {equation("-lap(u) = exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*(1 - ((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*4/0.004^2", "") +
 			knowing("exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)") + square + held, 1e-2},
-		"a reaction alone": {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
+		"a family that is level in space": {equation("u_xx = u - a", "") + knowing("a") + line + shut + "[parameters]\na = [1, 2]\n", 1e-4},
+		"a reaction alone":                {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
 		"a fast exchange": {"[problem]\nunknown = ['u', 'v']\nequation = ['u_t = u_xx + 1e9*v - 1e6*u', 'v_t = v_xx - 1e9*v + 1e6*u']\n" +
 			"initial = { u = 'sin(pi*x)', v = 'sin(pi*x)/1000' }\nexact = { u = 'sin(pi*x)*exp(-pi^2*t)' }\n" + strip + "[boundary]\nall = ['u = 0', 'v = 0']\n", 1e-4},
 		"an insulating film": {equation("("+film+"*u_x)_x = 0", "") + knowing("(x + atan((x - 0.61)/1e-7)/10 + pi/20)/(1 + pi/10)") + line + "[boundary]\nall = 'u = x'\n", 1e-2},
@@ -134,4 +135,28 @@ func TestATrappingDriftIsNotOverlooked(t *testing.T) {
 	p, s := load(t, equation("u_xx - 200*u_x - 404*u = 0", "")+knowing("exp(-2*x) + exp(202*(x - 1))")+line+
 		"[boundary]\nx_min = 'u_x = -2'\nx_max = 'u = 1 + exp(-2)'\n", "train.tolerance=1e-4")
 	meets(t, p, s)
+}
+
+// Each of these has a neighbour with a small residual, on which a solution and its companion agree.
+func TestAnErrorThatBothShareIsNotOverlooked(t *testing.T) {
+	shock := equation("u*u_x = 0.06*u_xx", "") + knowing("-tanh((x - 0.2)/0.12)") + "[domain]\nx = [-1, 1]\n[boundary]\nall = 'u = -tanh((x - 0.2)/0.12)'\n"
+	ringing := equation("u_tt = u_xx", "") + "initial = { u = '0.007*sin(5*pi*x)', u_t = 'x/40' }\n" + knowing("x*t/40 + 0.007*sin(5*pi*x)*cos(5*pi*t)") +
+		line + "t = [0, 40]\n[boundary]\nall = 'u = x*t/40'\n"
+	for name, c := range map[string]struct {
+		text string
+		sets []string
+	}{
+		"a shock that little holds in place":   {text: shock},
+		"the same on one network":              {shock, []string{"network.activation=tanh"}},
+		"a ringing that a given tableau damps": {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
+		"the same with more stages, and slabs": {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, s := load(t, c.text, append(c.sets, "train.tolerance=1e-2")...)
+			result := solve(t, p, s, train.Options{})
+			if wrong := errorOf(t, result); !(wrong <= float64(result.Summary.ErrorEstimate)) {
+				t.Errorf("the error is %.2g, and its estimate %.2g", wrong, result.Summary.ErrorEstimate)
+			}
+		})
+	}
 }

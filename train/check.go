@@ -123,10 +123,11 @@ func withErrors(pieces []pass.Piece, least func(pass.Figures) (rms, largest floa
 func (r *run) refutes(pieces []pass.Piece) bool {
 	p, m := r.problem, r.measure(r.best)
 	covered := (pass.Reach(p, pieces) - p.Time.Low) / p.Span()
-	// A check that rounding has defeated says nothing against an answer that an earlier one has borne out.
-	if m.rms > solution.Trusted || r.Goal.Effort > 0 && r.Checks.Agreed && slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Unsolved }) {
+	if m.rms > solution.Trusted {
 		return false
 	}
+	// Rounding may defeat a check. Unless it is close even so, it says nothing against an answer that an earlier one has borne out.
+	defeated := r.Goal.Effort > 0 && r.Checks.Agreed && slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Unsolved })
 	for of := range p.Named() {
 		f, best := pass.Whole(pieces, of), m.figures[of]
 		if r.Goal.Effort > 0 { // a check is so much closer that the whole difference is the answer's error
@@ -141,12 +142,15 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 		if !p.Diffuses() { // the difference will stay
 			moved = math.Hypot(moved, pieces[len(pieces)-1].Figures[of].Moved*math.Sqrt(1-covered))
 		}
+		if defeated && !(checkSlack*f.Error <= allowed) {
+			return false
+		}
 		if moved > allowed || f.MovedMost > max(largestShare*r.tolerance()*span, checkSlack*best.Largest) ||
 			(r.Goal.Effort > 0 || r.unsolved(pieces)) && !(f.Error*math.Sqrt(covered) <= checkSlack*allowed) {
 			return true
 		}
 	}
-	if covered < 1 {
+	if covered < 1 || defeated {
 		return false
 	}
 	for i, o := range r.measure(pieces).outputs {

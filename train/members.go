@@ -45,16 +45,22 @@ func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) 
 	}
 }
 
-// vouch solves the members of a problem on one network, once an answer seems to meet the tolerance.
-func (r *run) vouch(ctx context.Context) {
+// vouch solves the members of a problem on one network, once an answer seems to meet the tolerance, or is the last.
+func (r *run) vouch(ctx context.Context, last bool) {
 	p := r.problem
-	if r.members != nil || r.best == nil || r.solver.Quick() || p.Damps || len(p.Space)+min(1, len(p.Parameters)) > geometry.MaxAxes ||
-		!(r.measure(r.best).excess(r.tolerance()) <= 1) {
+	if r.members != nil || r.best == nil || r.solver.Quick() || r.tolerance() == 0 || p.Damps || len(p.Space)+min(1, len(p.Parameters)) > geometry.MaxAxes {
+		return
+	}
+	m := r.measure(r.best)
+	meets := m.excess(r.tolerance()) <= 1
+	if !meets && !(last && m.rms < 1) {
 		return
 	}
 	late, cancel := r.deadline(ctx, 1+overtime, graceSeconds)
 	defer cancel()
-	r.members, r.unvouched = r.solveMembers(late)
+	if r.members, r.unvouched = r.solveMembers(late); r.unvouched == pass.Time && !meets {
+		r.unvouched = ""
+	}
 	r.limit = cmp.Or(r.unvouched, r.limit)
 	clear(r.measured)
 }
@@ -83,13 +89,15 @@ func (r *run) solveMembers(ctx context.Context) (members []member, _ pass.Limit)
 		if err != nil || !single.solver.Quick() {
 			continue
 		}
-		single.fieldOnly = true
+		single.fieldOnly = len(values) > 0 // a family has too many members to check each
 		result, err := single.solve(ctx)
 		switch flops += single.flops; {
 		case ctx.Err() != nil:
 			return members, pass.Time
 		case single.Limit == pass.Sensitive || single.Limit == pass.Trapped:
 			return members, single.Limit
+		case single.Checks.Refuted && (err != nil || !result.Summary.Converged):
+			return members, pass.Sensitive
 		case err == nil && result.Summary.Converged:
 			alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(own.Inputs())]
 			if values := r.valuesOf(result.Solution, alone); values != nil {

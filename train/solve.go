@@ -100,7 +100,7 @@ func (r *run) deadline(ctx context.Context, share, seconds float64) (context.Con
 func (r *run) improve(ctx context.Context) (err error) {
 	timed, cancel := r.deadline(ctx, 1, 0)
 	defer cancel()
-	r.vouch(ctx)
+	r.vouch(ctx, false)
 	for err == nil && r.limit == "" && r.aim() {
 		r.partial, err = r.solver.Pass(timed, r.Goal, r.guide(), r.Pass)
 		r.flops += work(r.partial)
@@ -116,7 +116,7 @@ func (r *run) improve(ctx context.Context) (err error) {
 		case err == nil || errors.Is(err, pass.ErrLost):
 			r.Underway, r.Pass, r.pending = false, nil, nil
 			r.consider(pieces)
-			r.vouch(ctx)
+			r.vouch(ctx, false)
 			err = r.saveIfDue()
 		case errors.Is(err, context.DeadlineExceeded):
 			r.limit, err = pass.Time, r.freeze()
@@ -127,8 +127,8 @@ func (r *run) improve(ctx context.Context) (err error) {
 	// A pass of one network that was cut short may already be the better answer.
 	if err == nil && (r.best == nil || r.limit == pass.Time && !r.solver.Quick()) {
 		err = r.complete(ctx)
-		r.vouch(ctx)
 	}
+	r.vouch(ctx, true)
 	if ctx.Err() != nil {
 		return cmp.Or(r.saveInHaste(), ctx.Err())
 	}

@@ -26,7 +26,7 @@ type carried struct {
 // is older than the slab keeps the factor that it had.
 func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	// In time, the highest term is about the companion's error, and the next, which is missing, the solution's.
-	inTime, made := own.timeRMS*min(1, own.timeRMS/max(own.timeBelow, math.SmallestNonzeroFloat64)), math.Hypot(other.rms(), own.timeRMS)
+	inTime, made := own.missing(), math.Hypot(other.rms(), own.timeRMS)
 	c, now := &s.Carried, factor(math.Hypot(own.rms(), inTime), made)
 	// What the indicators leave unexplained is pollution. Its sources are singular corners and edges, where a higher degree
 	// gains little.
@@ -57,10 +57,11 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	c.Factor = max(now, min(1, difference*difference/(saturated*saturated)))
 	c.Unstored += s.primal.unstored
 	c.Pollution += own.spread * (kernel.Sum(own.pollution) - c.Pollution)
-	s.drop(own, inTime)
 	if s.Tableau != nil {
+		s.drop(other.timeTail, s.Tableau.Stages()+moreStages, own.unfitted)
 		return max(c.Factor, givenFactor)
 	}
+	s.drop(own.timeTail, s.Stages, own.unfitted)
 	return c.Factor
 }
 
@@ -71,21 +72,24 @@ var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2, 4: 2}
 // givenFactor applies under a given tableau, whose companion is the more accurate of the two in time.
 const givenFactor = 1.5
 
-// drop adds to what has been lost for good, given a slab's error in time. Nothing smooths along a parameter either, and a
-// switch that moves with several strikes each value at another time.
-func (s *Solver) drop(own *inspection, inTime float64) {
-	lost, waves := &s.Carried.Dropped, !s.Problem.Diffuses()
-	if !waves && (!s.watch.Sweeps || !s.strays) {
+// drop adds to what has been lost for good, given the tail of whichever track has more stages, and what the patches miss of
+// the start. Nothing smooths along a parameter either, and a switch that moves with several strikes each value at another time.
+func (s *Solver) drop(tail timeTail, stages int, unfitted float64) {
+	if !s.keepsDetail() {
 		return
 	}
-	rms, largest := own.dropped(s.Stages)
-	lost[0] = math.Hypot(lost[0], math.Hypot(inTime, own.unfitted))
-	lost[1] = math.Hypot(lost[1], largest*min(1, own.timeLargest/max(own.largestBelow, math.SmallestNonzeroFloat64)))
-	if waves && s.Tableau == nil {
+	lost, inTime := &s.Carried.Dropped, tail.missing()
+	rms, largest := tail.dropped(stages)
+	lost[0] = math.Hypot(lost[0], math.Hypot(inTime, unfitted))
+	lost[1] = math.Hypot(lost[1], largest*min(1, tail.timeLargest/max(tail.largestBelow, math.SmallestNonzeroFloat64)))
+	if !s.Problem.Diffuses() {
 		// A wave that the slabs barely follow is damped a little by each, and that adds up. It is so once its terms fall by
 		// less than the factor barely.
 		const barely = 0.33
-		lost[0] += own.timeRMS * math.Pow(min(1, inTime/max(barely*own.timeRMS, math.SmallestNonzeroFloat64)), float64(s.Stages))
+		lost[0] += tail.timeRMS * math.Pow(min(1, inTime/max(barely*tail.timeRMS, math.SmallestNonzeroFloat64)), float64(stages))
 		lost[0], lost[1] = max(lost[0], rms), max(lost[1], largest)
 	}
 }
+
+// keepsDetail reports that the equations would keep what a slab smooths away.
+func (s *Solver) keepsDetail() bool { return !s.Problem.Diffuses() || s.watch.Sweeps && s.strays }

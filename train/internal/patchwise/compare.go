@@ -168,6 +168,9 @@ func (s *Solver) accompany(a *attempt) (pass.Piece, error) {
 	}
 	companion := c.finished(a.restarts)
 	other, err := c.inspect(companion, false)
+	if err == nil && s.Tableau != nil && s.keepsDetail() {
+		other.timeTail, err = c.highestTerms(companion, companion.Degree())
+	}
 	if err != nil {
 		return pass.Piece{}, err
 	}

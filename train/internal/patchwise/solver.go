@@ -196,11 +196,14 @@ func (s *Solver) describe(patches, degree, stages int, edges []float64) pass.Siz
 // Activation is the name of the patches' hidden units.
 const Activation = "legendre"
 
+// Under a given tableau the companion has moreStages.
+const moreStages = 2
+
 // useStages makes the two tracks, which go on from the given slabs.
 func (s *Solver) useStages(ctx context.Context, stages int) (err error) {
 	own, other := s.tableau(stages), s.tableau(max(1, stages-1))
 	if s.Tableau != nil {
-		other = tableau.Radau(s.Tableau.Stages() + 2)
+		other = tableau.Radau(s.Tableau.Stages() + moreStages)
 	}
 	primal, companion := s.newTrack(own, 1), s.newTrack(other, moreViscous)
 	if s.primal != nil {

@@ -67,7 +67,15 @@ func (t *track) spectra(in *inspection, patches *model.Patches, roots []float64)
 	for of := range unknowns {
 		variance += stat.PopVariance(means.Row(of), t.modes.Volumes)
 	}
-	in.deviation = math.Sqrt(variance)
+	// In a family it may all lie along the parameters. No path through the domain is more than winding times its width.
+	const winding = 100
+	steepest := 0.0
+	for _, slopes := range in.slopes {
+		for axis, slope := range slopes[:len(t.Problem.Space)] {
+			steepest = max(steepest, slope*t.region.Box.Width(axis))
+		}
+	}
+	in.deviation = min(math.Sqrt(variance), winding*steepest)
 }
 
 var knownNeighbours sync.Map

@@ -82,6 +82,11 @@ func legendreTerms(nodes []float64, degrees ...int) (rows [][]float64) {
 	return rows
 }
 
+// missing returns the RMS of the first term that the polynomial lacks.
+func (tail timeTail) missing() float64 {
+	return tail.timeRMS * min(1, tail.timeRMS/max(tail.timeBelow, math.SmallestNonzeroFloat64))
+}
+
 // dropped returns the RMS and the largest size of a mode too fast for the slab, if the whole tail were due to that. A Radau
 // slab leaves such a mode in its start alone, as half the difference of the two highest Legendre polynomials.
 func (tail timeTail) dropped(degree int) (rms, largest float64) {
