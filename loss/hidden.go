@@ -253,6 +253,9 @@ func (s *Patched) Unbias() {
 	}
 }
 
+// PoleOnEdge is the share of the domain's width within which a pole is taken to lie on a curved edge.
+const PoleOnEdge = 1e-7
+
 // Sampled returns the ranges of a box on a patch. A patch of a very high degree has so many points that it sees as much as
 // a shorter one would.
 func Sampled(layout *geometry.Layout, box geometry.Box, patch int) []formula.Range {
@@ -260,6 +263,7 @@ func Sampled(layout *geometry.Layout, box geometry.Box, patch int) []formula.Ran
 	ranges := layout.Ranges(box)
 	for i := range ranges {
 		kernel.Scale(ranges[i].Change[:], ranges[i].Change[:], min(1, usualDegree/float64(layout.Patches[patch].Degree)))
+		ranges[i].Overhangs = layout.Patches[patch].Signs != nil && box.Width(i) > PoleOnEdge*layout.Box.Width(i)
 	}
 	return ranges
 }

@@ -60,7 +60,7 @@ func build(s *statement, source Source, domain *sampler.Domain, strict bool) (*P
 	p.builder = b
 	err = inOrder(
 		b.makeDomain, b.sampleInside, b.makeUnknowns, b.findMaterials, b.makeBoundaries, b.guess, b.makeEquations, b.makeJoins,
-		b.findFloating, b.check, b.findFlows, b.makeScales, b.outlineFilms, b.findDegenerate, b.findSingular, b.findDamping, b.findFaintest, b.findRoughEdges, b.findKinks, b.findBreaks,
+		b.findFloating, b.check, b.findFlows, b.makeScales, b.outlineFilms, b.findDegenerate, b.findSingular, b.findDamping, b.findFaintest, b.findFocusing, b.findRoughEdges, b.findKinks, b.findBreaks,
 		b.makeExempt, b.makeSensors, b.makeOutputs)
 	if err != nil {
 		return nil, err

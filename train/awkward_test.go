@@ -98,6 +98,11 @@ func TestTheLargestErrorIsNotOverlooked(t *testing.T) {
 	}{
 		"a spot that fades before the first stage": {equation("u_t = 1e-3*lap(u)", "sin(pi*x)*sin(pi*y) + 0.1*exp(-((x - 0.5)^2 + (y - 0.5)^2)/1e-6)") +
 			square + "t = [0, 1]\n" + held, []float64{0.5, 0.5, early}, math.Exp(-2e-3*math.Pi*math.Pi*early) + 0.1/(1+4e3*early), 1e-2},
+		"a needle in the value on a rim": {equation("lap(u) = 0", "") + "[domain]\nx = [-1, 1]\ny = [-1, 1]\n[domain.where]\nrim = 'x^2 + y^2 < 1'\n" +
+			"[boundary]\nall = 'u = x + 1.5e-5*(1.0001^2 - x^2 - y^2)/((x - 0.60006)^2 + (y - 0.80008)^2)'\n", []float64{0.59994, 0.79992}, 0.74994, 2e-2},
+		// r·u is a plane wave, so at the middle u is the slope of r·u at the start, at r = t.
+		"a faint shell that focuses": {equation("u_tt = u_rr + 2*u_r/r", "") + "initial = { u = '1 - r^2 + 0.002*exp(-((r - 0.3)/0.02)^2)', u_t = '0' }\n" +
+			"[domain]\nr = [0, 1]\nt = [0, 0.4]\n[boundary]\nr_min = 'u_r = 0'\nr_max = 'u = -3*t^2'\n", []float64{0, 0.31}, 1 - 3*0.31*0.31 - 0.029*math.Exp(-0.25), 1e-2},
 		"a peak along a parameter": {equation("-lap(u) = sin(pi*x)*sin(pi*y) + exp(-((a - 0.371)/0.001)^2)*sin(2*pi*x)*sin(pi*y)", "") + square + held +
 			"[parameters]\na = [0, 1]\n", []float64{0.75, 0.5, 0.3711}, (math.Sqrt2/4 - math.Exp(-0.01)/5) / (math.Pi * math.Pi), 5e-4},
 	} {
@@ -142,14 +147,17 @@ func TestAnErrorThatBothShareIsNotOverlooked(t *testing.T) {
 	shock := equation("u*u_x = 0.06*u_xx", "") + knowing("-tanh((x - 0.2)/0.12)") + "[domain]\nx = [-1, 1]\n[boundary]\nall = 'u = -tanh((x - 0.2)/0.12)'\n"
 	ringing := equation("u_tt = u_xx", "") + "initial = { u = '0.007*sin(5*pi*x)', u_t = 'x/40' }\n" + knowing("x*t/40 + 0.007*sin(5*pi*x)*cos(5*pi*t)") +
 		line + "t = [0, 40]\n[boundary]\nall = 'u = x*t/40'\n"
+	ripple := equation("u_tt = u_xx", "") + "initial = { u = 'sin(pi*x) + 0.012*sin(30*pi*x)', u_t = '0' }\n" +
+		knowing("sin(pi*x)*cos(pi*t) + 0.012*sin(30*pi*x)*cos(30*pi*t)") + line + "t = [0, 4]\n" + held
 	for name, c := range map[string]struct {
 		text string
 		sets []string
 	}{
-		"a shock that little holds in place":   {text: shock},
-		"the same on one network":              {shock, []string{"network.activation=tanh"}},
-		"a ringing that a given tableau damps": {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
-		"the same with more stages, and slabs": {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
+		"a ripple that only the companion keeps for a while": {ripple, []string{"method.tableau=radau3", "method.slabs=24"}},
+		"a shock that little holds in place":                 {text: shock},
+		"the same on one network":                            {shock, []string{"network.activation=tanh"}},
+		"a ringing that a given tableau damps":               {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
+		"the same with more stages, and slabs":               {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, s := load(t, c.text, append(c.sets, "train.tolerance=1e-2")...)
@@ -158,5 +166,16 @@ func TestAnErrorThatBothShareIsNotOverlooked(t *testing.T) {
 				t.Errorf("the error is %.2g, and its estimate %.2g", wrong, result.Summary.ErrorEstimate)
 			}
 		})
+	}
+}
+
+// No sample comes near this peak, and the network leaves it standing.
+func TestANarrowResidualCountsByItsOwnWidth(t *testing.T) {
+	p, s := load(t, equation("u_t = 1e-3*lap(u)", "sum(x) + 2*exp(-sum((x - 0.37)^2)/9e-4)")+
+		"[domain]\ndimension = 5\nx = [0, 1]\nt = [0, 0.1]\n[boundary]\nall = 'u = sum(x)'\n", "train.iterations=6")
+	result := solve(t, p, s, train.Options{})
+	u, err := result.Solution.At(0.37, 0.37, 0.37, 0.37, 0.37, 0.1)
+	if off := math.Abs(u - 1.85 - 2*math.Pow(9.0/13, 2.5)); err != nil || off > 2*float64(result.Summary.MaxErrorEstimate) {
+		t.Errorf("the peak is off by %.2g, and the estimate is %.2g (%v)", off, result.Summary.MaxErrorEstimate, err)
 	}
 }

@@ -21,6 +21,8 @@ type Range struct {
 	Change [MaxAxes]float64
 	// Aligned reports that samples are cut along every switch that reads only such inputs.
 	Aligned bool
+	// Overhangs reports that the box reaches beyond the domain along this input, so that a pole may lie in it.
+	Overhangs bool
 }
 
 // Hidden bounds how far an output may be, in a box, from what samples there suggest.
@@ -71,7 +73,7 @@ func (m *Machine) Hidden(in []Range, out []Hidden) {
 		m.traces, m.intervals = make([]trace, len(steps)), make([]interval, len(steps))
 	}
 	sharp := false
-	m.followed = false
+	m.followed, m.overhangs = false, slices.ContainsFunc(in, func(r Range) bool { return r.Overhangs })
 	for i := range steps {
 		switch s, t := &steps[i], &m.traces[i]; s.op {
 		case opNum:
@@ -117,8 +119,11 @@ func (m *Machine) operands(s *step) (args [maxArity]interval) {
 // own returns how much step i itself can hide, if its first two operands change by the given amounts.
 func (m *Machine) own(i int, args [maxArity]interval, change [2]float64) float64 {
 	s, t, a, b, width := &m.program.steps[i], &m.traces[i], args[0], args[1], m.intervals[i].width()
-	// A pole on the box's face is no hidden feature: it looks the same at every distance.
-	nearPole := func(x interval, change float64) bool { return x.lo != 0 && x.hi != 0 && change > gentle*x.least() }
+	// A pole on the box's face is no hidden feature: it looks the same at every distance. One within it may lie just outside the domain.
+	nearPole := func(operand int, change float64) bool {
+		x := args[operand]
+		return change > gentle*x.least() && (x.lo != 0 && x.hi != 0 || m.overhangs && m.turns(s.args[operand]))
+	}
 	sharp := false
 	switch s.op {
 	case opExp, opSinh, opCosh, opTanh, opErf, opErfc:
@@ -134,11 +139,11 @@ func (m *Machine) own(i int, args [maxArity]interval, change [2]float64) float64
 	case opTan:
 		sharp = width > gentle
 	case opLog, opLog10:
-		sharp = nearPole(a, change[0])
+		sharp = nearPole(0, change[0])
 	case opDiv:
-		sharp = nearPole(b, change[1]) && !t.removable
+		sharp = nearPole(1, change[1]) && !t.removable
 	case opPow:
-		sharp = b.largest()*change[0] > gentle*a.largest() || b.lo < 0 && nearPole(a, change[0]*max(1, -b.lo/2)) ||
+		sharp = b.largest()*change[0] > gentle*a.largest() || b.lo < 0 && nearPole(0, change[0]*max(1, -b.lo/2)) ||
 			change[1]*math.Abs(math.Log(a.largest())) > gentle || b.lo > 0 && b.hi < 2 && m.kinked(s, a)
 	case opTable, opSlope:
 		if m.Still && change[0] == 0 {
@@ -165,11 +170,14 @@ func (m *Machine) own(i int, args [maxArity]interval, change [2]float64) float64
 	return 0
 }
 
-// kinked reports a root whose argument turns round near zero inside the box, as in sqrt(x² + ε), which is an abs. Until the
-// chain rule has been followed, it reports that it may.
+// kinked reports a root whose argument turns round near zero inside the box, as in sqrt(x² + ε), which is an abs.
 func (m *Machine) kinked(s *step, a interval) bool {
-	turns := func(change interval) bool { return min(-change.lo, change.hi) > margin*change.width() }
-	return a.lo >= 0 && a.hi > gentle*a.lo && (!m.followed || slices.ContainsFunc(m.traces[s.args[0]].change[:], turns))
+	return a.lo >= 0 && a.hi > gentle*a.lo && m.turns(s.args[0])
+}
+
+// turns reports a step that both rises and falls along some axis. Until the chain rule has been followed, it reports that it may.
+func (m *Machine) turns(i int) bool {
+	return !m.followed || slices.ContainsFunc(m.traces[i].change[:], func(c interval) bool { return min(-c.lo, c.hi) > margin*c.width() })
 }
 
 // follow applies the chain rule to step i, and adds what the step itself hides.

@@ -24,8 +24,8 @@ type Machine struct {
 	intervals []interval
 	scalars   []float64
 	traces    []trace
-	// followed reports that the traces have the changes along each axis.
-	followed bool
+	// followed reports that the traces have the changes along each axis, and overhangs a box that leaves the domain.
+	followed, overhangs bool
 }
 
 // Machine returns new scratch space for p.

@@ -23,8 +23,8 @@ type Worst struct {
 	// Inside is the largest residual of the equations, and Typical their RMS. Outside is the largest of the start's and the
 	// boundaries'. All are fractions of the amplitudes, and leave out what is exempt.
 	Inside, Typical, Outside float64
-	// Family reports parameters, along which nothing smooths.
-	Family bool
+	// Gain is the error for each unit of the largest residual, if that stands out.
+	Gain float64
 }
 
 const (
@@ -38,18 +38,13 @@ const (
 
 // Largest returns the largest error that the residuals suggest, given the RMS error. Both are fractions of the amplitudes.
 func (w Worst) Largest(rms float64) float64 {
-	unsmoothed := 0.0
-	if w.Family { // a residual that stands out may be narrow only in the parameters
-		unsmoothed = w.Inside - Outstanding*w.Typical
-	}
-	return max(w.Outside, unsmoothed, w.Inside*min(1, max(leastGain, rms/(w.Typical+math.SmallestNonzeroFloat64))))
+	return max(w.Outside, w.Gain*(w.Inside-Outstanding*w.Typical), w.Inside*min(1, max(leastGain, rms/(w.Typical+math.SmallestNonzeroFloat64))))
 }
 
 // Search looks for the largest residuals of a trial function. seeds has more points to climb from, by check. The Extra of a
 // point is its time, as a fraction of the interval. since is the time of the last jump in the data.
 func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64, source sampler.Source) (w Worst, err error) {
 	p := b.Trial.Problem
-	w.Family = len(p.Parameters) > 0
 	exempt := p.Exempt.Substitute(map[model.Expr]model.Expr{problem.Age: formula.Sub(p.Time.Var, formula.Num(since))})
 	for i, check := range b.Checks(e.Edges) {
 		var trails sampler.Points
@@ -65,7 +60,7 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 			heights := height(sample)
 			typical := floats.Norm(heights, 2) / math.Sqrt(searchPoints)
 			from := Highest(sample, heights, climbers)
-			if w.Family {
+			if len(p.Parameters) > 0 {
 				corners := atCorners(p, check.Draw(source.Split(uint64(i)).Split(1), searchPoints, nil))
 				from = from.Join(Highest(corners, height(corners), climbers))
 			}
@@ -75,6 +70,7 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 			trail, heights := p.Domain.Climb(from, check.Level, height)
 			if trails = trails.Join(trail); i == 0 && atStart == 0 {
 				w.Inside, w.Typical = floats.Norm(heights, math.Inf(1)), typical
+				w.Gain = gain(b.Trial, Highest(trail, heights, 1), w.Inside, height)
 			} else {
 				w.Outside = max(w.Outside, floats.Norm(heights, math.Inf(1)))
 			}
@@ -82,6 +78,43 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 		w.Trails = append(w.Trails, trails)
 	}
 	return w, nil
+}
+
+// gain returns the error for each unit of a residual that peaks at a point, with the height top. Diffusion smooths it by as
+// much as it is narrow, or near a given value. Nothing smooths along a parameter, and the peak may be narrow only in those.
+func gain(t *model.Trial, peak sampler.Points, top float64, height func(sampler.Points) []float64) float64 {
+	const halvings = 16
+	p := t.Problem
+	if len(p.Parameters) > 0 || peak.Len() == 0 {
+		return 1
+	}
+	// around has, for each axis and direction, points ever nearer to the peak.
+	around := peak.Pick(make([]int, 2*halvings*len(p.Space)))
+	for k := range around.Len() {
+		axis, sign := k/halvings/2, float64(k/halvings%2*2-1)
+		a := p.Space[axis]
+		around.X[axis][k] = min(a.High, max(a.Low, peak.X[axis][0]+sign*math.Ldexp(a.High-a.Low, -k%halvings)))
+	}
+	held := !slices.ContainsFunc(p.Boundaries, func(b problem.Boundary) bool { return len(b.Conditions) == 0 || !b.Conditions[0].Value.Valid() })
+	heights, resistance, longest := height(around), 0.0, 0.0
+	for axis, a := range p.Space {
+		// reach has how far the residual stays above half its height, each way.
+		reach := [2]float64{a.High - a.Low, a.High - a.Low}
+		for k := 2 * halvings * axis; k < 2*halvings*(axis+1); k++ {
+			if x := around.X[axis][k]; heights[k] < top/2 && x != peak.X[axis][0] || held && (x == a.Low || x == a.High) {
+				reach[k/halvings%2] = max(math.Abs(x-peak.X[axis][0]), math.Ldexp(a.High-a.Low, -halvings))
+			}
+		}
+		diffusivity := p.Diffusivity[axis]
+		if p.Steady {
+			diffusivity = 1
+		}
+		resistance, longest = resistance+diffusivity/(reach[0]*reach[1]), longest+diffusivity*math.Pow(math.Pi/(a.High-a.Low), 2)
+	}
+	if !p.Steady {
+		longest = max(p.Rate, 1/t.Length())
+	}
+	return 1 / (1 + resistance/longest)
 }
 
 // atCorners moves points to the nearest corner of the parameters' box, where a family is at its most extreme.

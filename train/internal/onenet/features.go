@@ -122,6 +122,7 @@ func (d *data) bound(b box) box {
 	for i := range in {
 		in[i] = formula.Range{Low: b.low[i], High: b.high[i]}
 		in[i].Change[min(i, 1)] = b.high[i] - b.low[i]
+		in[i].Overhangs = i > 0 && len(d.Domain.Cuts) > 0 && b.high[i]-b.low[i] > loss.PoleOnEdge*(d.Domain.High[i-1]-d.Domain.Low[i-1])
 	}
 	d.machine.Hidden(in, d.hidden)
 	b.missed = 0

@@ -26,13 +26,13 @@ const (
 	sure = 0.9
 )
 
-// mostLargest returns the largest error that the goal allows, in units of the scales.
+// mostLargest returns the largest error that the goal allows where it is made, in units of the scales.
 func (s *Solver) mostLargest() float64 {
 	largest := math.Inf(1)
 	for of, scale := range s.goal.Scales {
 		largest = min(largest, s.goal.Largest*max(s.goal.Ranges[of]/scale, s.Spreads[of]))
 	}
-	return largest
+	return largest / s.Problem.Focusing
 }
 
 // allowed returns the RMS and the largest indicator that a slab may have, in units of the scales.

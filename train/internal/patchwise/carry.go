@@ -12,6 +12,8 @@ type carried struct {
 	// Difference is that from the companion, of which the slab itself has made the share Fresh. Factor is the solution's
 	// error for each unit of it.
 	Difference, Fresh, Factor float64
+	// Peak is the most that the difference has been, under a given tableau.
+	Peak float64
 	// Pollution is what has built up, and Made the sum of the companion's indicators over all slabs.
 	// Unstored adds up what the slabs have failed to store, and Hidden what may have lain between the unknowns' values.
 	Pollution, Made, Unstored, Hidden float64
@@ -54,14 +56,22 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 		now = max(now, min(amplifiedFactor, leastFactor*math.Sqrt(difference/amplified/c.Made)))
 	}
 	// A companion that has lost its way stops getting further off, while the solution's own error goes on growing.
-	c.Factor = max(now, min(1, difference*difference/(saturated*saturated)))
+	// So does one that has lost a faint wave.
+	lost := saturated
+	if !s.Problem.Diffuses() && s.Problem.Faintest < 1 {
+		lost *= s.Problem.Faintest / 2
+	}
+	c.Factor = max(now, min(1, difference*difference/(lost*lost)))
 	c.Unstored += s.primal.unstored
 	c.Pollution += own.spread * (kernel.Sum(own.pollution) - c.Pollution)
 	if s.Tableau != nil {
-		s.drop(other.timeTail, s.Tableau.Stages()+moreStages, own.unfitted)
+		s.drop(other.timeTail, s.Tableau.Stages()+moreStages, own)
+		if c.Peak = max(c.Peak, difference); !s.Problem.Diffuses() { // a difference that has faded has been lost by the companion too
+			c.Dropped[0] = max(c.Dropped[0], fadedFactor*(c.Peak-difference))
+		}
 		return max(c.Factor, givenFactor)
 	}
-	s.drop(own.timeTail, s.Stages, own.unfitted)
+	s.drop(own.timeTail, s.Stages, own)
 	return c.Factor
 }
 
@@ -69,25 +79,26 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 // solid, patches cannot afford to resolve them.
 var edgeCaution = [geometry.MaxAxes + 1]float64{2: 1, 3: 2, 4: 2}
 
-// givenFactor applies under a given tableau, whose companion is the more accurate of the two in time.
-const givenFactor = 1.5
+// givenFactor applies under a given tableau, whose companion is the more accurate of the two in time. A wave that both damp
+// away is up to fadedFactor times the most by which they have differed.
+const givenFactor, fadedFactor = 1.5, 3.0
 
 // drop adds to what has been lost for good, given the tail of whichever track has more stages, and what the patches miss of
 // the start. Nothing smooths along a parameter either, and a switch that moves with several strikes each value at another time.
-func (s *Solver) drop(tail timeTail, stages int, unfitted float64) {
+func (s *Solver) drop(tail timeTail, stages int, own *inspection) {
 	if !s.keepsDetail() {
 		return
 	}
 	lost, inTime := &s.Carried.Dropped, tail.missing()
 	rms, largest := tail.dropped(stages)
-	lost[0] = math.Hypot(lost[0], math.Hypot(inTime, unfitted))
+	lost[0] = math.Hypot(lost[0], math.Hypot(inTime, own.unfitted))
 	lost[1] = math.Hypot(lost[1], largest*min(1, tail.timeLargest/max(tail.largestBelow, math.SmallestNonzeroFloat64)))
 	if !s.Problem.Diffuses() {
 		// A wave that the slabs barely follow is damped a little by each, and that adds up. It is so once its terms fall by
 		// less than the factor barely.
 		const barely = 0.33
 		lost[0] += tail.timeRMS * math.Pow(min(1, inTime/max(barely*tail.timeRMS, math.SmallestNonzeroFloat64)), float64(stages))
-		lost[0], lost[1] = max(lost[0], rms), max(lost[1], largest)
+		lost[0], lost[1] = max(lost[0], rms), max(lost[1], largest, own.unfittedMost)
 	}
 }
 

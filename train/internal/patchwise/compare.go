@@ -129,8 +129,10 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		if t.previous == nil && len(s.Problem.Kinks) > 0 { // a kink's layer is at first too thin for either
 			largest *= caution
 		}
-		f.Error = max(common*differences[of], scale*pollutionCaution*s.Carried.Pollution) + scale*(localShare*own.rms()+unseen+own.leak+unsolved+s.Carried.Dropped[0]+s.Carried.Unstored)
-		f.Largest = max(largest, missed[of], scale*own.unseen, scale*skipped) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally+s.Carried.Dropped[1])
+		f.Error = max(common*differences[of], scale*pollutionCaution*s.Carried.Pollution) + scale*(localShare*own.rms()+unseen+own.leak+unsolved+s.Carried.Unstored)
+		f.Largest = max(largest, missed[of], scale*own.unseen, scale*skipped) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally)
+		highest := max(scale, s.Highest[of]) // what has been dropped does not shrink with the scale
+		f.Error, f.Largest = f.Error+highest*s.Carried.Dropped[0], f.Largest+highest*s.Problem.Focusing*s.Carried.Dropped[1]
 		piece.Figures[of] = f
 	}
 	return piece, nil
@@ -151,6 +153,9 @@ func (s *Solver) accompany(a *attempt) (pass.Piece, error) {
 	}
 	c.loss.Unbias()
 	for _, g := range a.gaps {
+		if !s.Problem.Diffuses() { // the companion gets it as a long wave, but it is a short one
+			s.Carried.Dropped[1] = max(s.Carried.Dropped[1], g.Harm)
+		}
 		if g.Term != startTerm {
 			c.loss.Bias(g, g.InData)
 			continue

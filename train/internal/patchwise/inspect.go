@@ -35,8 +35,8 @@ type inspection struct {
 	along, unseen float64
 	// leak is the error from sources and flows that do not add up to zero.
 	leak float64
-	// unfitted is the RMS of what the patches lose of the start, where nothing diffuses.
-	unfitted float64
+	// unfitted is the RMS of what the patches lose of the start, where nothing diffuses, and unfittedMost its largest size.
+	unfitted, unfittedMost float64
 }
 
 // rms returns the error in space over the whole domain.
@@ -177,8 +177,14 @@ func (t *track) inspectStart(in *inspection, whole *model.Trial) error {
 				if lasts {
 					in.squares[patch] += t.mesh.Interior.Weight[p] * d * d
 					in.unfitted = math.Hypot(in.unfitted, d*math.Sqrt(t.mesh.Interior.Weight[p]/in.volume))
-				} else if exempt == nil || exempt[p] == 0 {
-					in.largest[patch], in.unseen = max(in.largest[patch], math.Abs(d)), max(in.unseen, unsampled*math.Abs(d))
+				}
+				if exempt != nil && exempt[p] != 0 {
+					continue
+				}
+				if in.largest[patch] = max(in.largest[patch], math.Abs(d)); lasts {
+					in.unfittedMost = max(in.unfittedMost, math.Abs(d))
+				} else {
+					in.unseen = max(in.unseen, unsampled*math.Abs(d))
 				}
 			}
 		}
