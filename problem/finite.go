@@ -22,7 +22,11 @@ func (b *builder) checkFormula(key string, e Expr, r region) error {
 		return nil
 	}
 	if where, bad := b.findNotFinite(e, r); bad {
-		return b.doc.Errorf(key, "not finite %s; look for a division by zero, an overflow, or a root or logarithm of a negative number, and change the formula or the domain", where)
+		causes := "a division by zero, an overflow, or a root or logarithm of a negative number"
+		if key == equationKey {
+			causes += ", or an infinite slope inside a derivative"
+		}
+		return b.doc.Errorf(key, "not finite %s; look for %s, and change the formula or the domain", where, causes)
 	}
 	return b.checkTables(key, e, r)
 }

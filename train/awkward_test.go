@@ -154,10 +154,12 @@ func TestAnErrorThatBothShareIsNotOverlooked(t *testing.T) {
 		sets []string
 	}{
 		"a ripple that only the companion keeps for a while": {ripple, []string{"method.tableau=radau3", "method.slabs=24"}},
-		"a shock that little holds in place":                 {text: shock},
-		"the same on one network":                            {shock, []string{"network.activation=tanh"}},
-		"a ringing that a given tableau damps":               {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
-		"the same with more stages, and slabs":               {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
+		"a wire too thin for any patch": {equation("u_rr + u_r/r = 0", "") + knowing("1 - log(r/1e-8)/(1 - log(1e-8))") +
+			"[domain]\nr = [1e-8, 1]\n[boundary]\nr_min = 'u = 1'\nr_max = 'u_n = -u'\n", nil},
+		"a shock that little holds in place":   {text: shock},
+		"the same on one network":              {shock, []string{"network.activation=tanh"}},
+		"a ringing that a given tableau damps": {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
+		"the same with more stages, and slabs": {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, s := load(t, c.text, append(c.sets, "train.tolerance=1e-2")...)

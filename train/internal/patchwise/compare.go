@@ -92,7 +92,7 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 	}
 	// What Newton's method has left of its last step is an error too, which a companion that also failed would share.
 	unsolved := t.remaining
-	if !converged && unsolved > stalled {
+	if !converged && unsolved > stalled || s.smeared(own) {
 		unsolved = max(unsolved, 1)
 	}
 	for patch, volume := range t.modes.Volumes {

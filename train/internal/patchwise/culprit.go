@@ -3,6 +3,8 @@ package patchwise
 import (
 	"slices"
 
+	"pinn/internal/kernel"
+	"pinn/problem"
 	"pinn/train/internal/adapt"
 )
 
@@ -44,4 +46,22 @@ func (s *Solver) culprits(a *attempt) []adapt.Patch {
 		patches[p].Square, patches[p].Largest = patches[p].Square-own.Square*(1-kept), patches[p].Largest*kept
 	}
 	return patches
+}
+
+// smeared reports a steady answer whose rows lie almost wholly on patches that have nothing left to resolve. Least squares has
+// then spread out a conflict which no patch can settle, and the rows no longer say what that does to the answer.
+func (s *Solver) smeared(in *inspection) bool {
+	const unexplained, most, rounding = 1e6, 0.8, 1e-7
+	sum := 0.0
+	for patch, square := range in.squares {
+		if square > unexplained*unexplained*s.primal.unresolved(in, patch) {
+			sum += square
+		}
+	}
+	return s.Problem.Steady && !s.floats() && in.rms() > rounding && sum > most*kernel.Sum(in.squares)
+}
+
+// floats reports an unknown whose level nothing fixes.
+func (s *Solver) floats() bool {
+	return slices.ContainsFunc(s.Problem.Unknowns, func(u problem.Unknown) bool { return u.Floats })
 }

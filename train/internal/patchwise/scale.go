@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"pinn/model"
-	"pinn/problem"
 )
 
 const (
@@ -54,7 +53,7 @@ func (s *Solver) startSize(of int) float64 {
 
 // centre gives each unknown whose level nothing fixes a mean of zero. Its first unit on every patch is the constant 1.
 func (t *track) centre() error {
-	if !slices.ContainsFunc(t.Problem.Unknowns, func(u problem.Unknown) bool { return u.Floats }) {
+	if !t.floats() {
 		return nil
 	}
 	values, err := t.sample(t.trial, t.interior(t.trial))
