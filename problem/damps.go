@@ -24,9 +24,13 @@ func (b *builder) findDamping() error {
 	if len(b.Unknowns) > 1 || len(b.Parameters) > 0 || r.diffusion == nil || slices.Min(r.diffusion) == 0 || b.feedback > 0 || b.MayBeSingular || b.viscosities != nil {
 		return nil
 	}
-	for _, f := range b.flows {
-		if f.feedback > 0 {
-			return nil
+	for _, p := range b.parts {
+		for _, c := range p.residuals {
+			c = b.alongNormal(c)
+			feedback := formula.Mul(formula.Num(-1), c.Diff(u.Value), c.Diff(b.outward(0)))
+			if slices.ContainsFunc(b.roaming(b.atStart(p).points).eval(feedback), positive) {
+				return nil
+			}
 		}
 	}
 	// Interval bounds say what a formula may hide, but not what that does to an unknown which has to pass through it.
@@ -36,9 +40,22 @@ func (b *builder) findDamping() error {
 	})
 	x := b.Space[0].Var
 	forward := math.Copysign(1, floats.Sum(b.state.eval(e.Rate.Diff(b.Partial(0, x, x)))))
-	growth := b.state.eval(formula.Mul(formula.Num(forward), b.flat(e.Rate).Diff(u.Value)))
-	b.Damps = !sharp && !slices.ContainsFunc(growth, positive) && r.byOrder[1] <= mildDrift*r.byOrder[2]/(math.Pi*math.Pi)
+	growth := b.roaming(b.state).eval(formula.Mul(formula.Num(forward), b.flat(e.Rate).Diff(u.Value)))
+	mild := func(r response) bool { return r.byOrder[1] <= mildDrift*r.byOrder[2]/(math.Pi*math.Pi) }
+	b.Damps = !sharp && !slices.ContainsFunc(growth, positive) && mild(r) && mild(b.responses(e.Rate, b.roaming(b.state))[0])
 	return nil
+}
+
+// roaming returns some points with the first unknown at values far beyond those of its data, where sources may take it.
+// One whose data are positive stays so.
+func (b *builder) roaming(at points) points {
+	const amplitudes = 3
+	u := b.Unknowns[0]
+	low, high := u.Offset-amplitudes*u.Amplitude, u.Offset+amplitudes*u.Amplitude
+	if b.data[0].low > 0 {
+		low = max(low, 0)
+	}
+	return at.with(u.Value, extent{low, high}.draw(0, at.n)...)
 }
 
 // Diffuses reports that errors fade with time, or that there is no time.

@@ -181,3 +181,13 @@ func TestANarrowResidualCountsByItsOwnWidth(t *testing.T) {
 		t.Errorf("the peak is off by %.2g, and the estimate is %.2g (%v)", off, result.Summary.MaxErrorEstimate, err)
 	}
 }
+
+// At its start this equation neither damps nor amplifies. The solution dips to 4e-6, and then grows back.
+func TestOneNetworkDoesNotMissARegrowth(t *testing.T) {
+	p, s := load(t, equation("u_t = 0.01*u_xx + 100*(t - 0.5)*u*(1 - u)", "0.5")+knowing("1/(1 + exp(50*(t - t^2)))")+line+"t = [0, 1.3]\n"+shut,
+		"method.residual=continuous", "train.tolerance=1e-2", "train.iterations=200")
+	result := solve(t, p, s, train.Options{})
+	if wrong := errorOf(t, result); p.Damps || !(wrong <= 2*float64(result.Summary.ErrorEstimate)) {
+		t.Errorf("the error is %.2g, and its estimate %.2g", wrong, result.Summary.ErrorEstimate)
+	}
+}

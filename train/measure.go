@@ -69,6 +69,9 @@ func (r *run) measure(pieces []pass.Piece) measure {
 	}
 	starved := slices.ContainsFunc(pieces, func(p pass.Piece) bool { return p.Limit == pass.Patches })
 	stuck := r.problem.Steady && r.solver.Quick() && !slices.Contains([]pass.Limit{"", pass.Rounding, pass.Effort}, pieces[0].Limit)
+	if r.problem.MayBeSingular && len(r.problem.Parameters) > 0 && m.largest > pass.Heard { // it may have dropped a resonance
+		m = m.atLeast(largestShare * m.largest)
+	}
 	if pieces[0].Deaf || r.unvouched != "" || m.rms > meaningful && (r.Checks.Refuted || r.Failed || starved) || stuck && (r.Checks.Refuted || m.rms > solution.Trusted) {
 		return m.atLeast(1)
 	}

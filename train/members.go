@@ -7,9 +7,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"pinn/internal/geometry"
 	"pinn/problem"
 	"pinn/sampler"
 	"pinn/solution"
@@ -27,17 +27,25 @@ const (
 	cornerBits, memberIterations, memberFlops, memberCaution = 5, 200, 1e11, 1.5
 	// A member is compared at memberPoints. The share spared of them may lie by a jump in the data.
 	memberPoints, spared = 512, 0.02
+	// The only member is solved closerMember times more closely, in as many times the iterations, and
+	// the RMS difference at its points counts sampledCaution times.
+	closerMember, sampledCaution = 10, 1.2
+	// A member that cannot be solved forbids a verdict if its errors may have grown by e^mostGrowth.
+	mostGrowth = 7
 )
 
 // member is one that has been solved: some points of the family, and each unknown there.
 type member struct{ points, values [][]float64 }
 
-// againstMembers raises each unknown's largest error to what the members show.
+// againstMembers raises each unknown's largest error to what the members show, and its RMS error if there is no other member.
 func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) {
 	for _, one := range r.members {
 		for of, differences := range r.valuesOf(answer, one.points) {
 			for i, want := range one.values[of] {
 				differences[i] = math.Abs(differences[i] - want)
+			}
+			if len(r.problem.Parameters) == 0 {
+				figures[of].Error = max(figures[of].Error, sampledCaution*floats.Norm(differences, 2)/math.Sqrt(memberPoints))
 			}
 			slices.Sort(differences)
 			figures[of].Largest = max(figures[of].Largest, memberCaution*stat.Quantile(1-spared, stat.Empirical, differences, nil))
@@ -48,7 +56,7 @@ func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) 
 // vouch solves the members of a problem on one network, once an answer seems to meet the tolerance, or is the last.
 func (r *run) vouch(ctx context.Context, last bool) {
 	p := r.problem
-	if r.members != nil || r.best == nil || r.solver.Quick() || r.tolerance() == 0 || p.Damps || len(p.Space)+min(1, len(p.Parameters)) > geometry.MaxAxes {
+	if r.members != nil || r.best == nil || r.solver.Quick() || r.tolerance() == 0 || p.Damps || len(p.Space) > patchAxes {
 		return
 	}
 	m := r.measure(r.best)
@@ -66,7 +74,7 @@ func (r *run) vouch(ctx context.Context, last bool) {
 }
 
 // solveMembers leaves out any that cannot be solved on its own, and so is no judge. It also returns what, if anything, forbids
-// a verdict: that time ran out, or that a member is nearly singular.
+// a verdict.
 func (r *run) solveMembers(ctx context.Context) (members []member, _ pass.Limit) {
 	p, flops := r.problem, 0.0
 	members = []member{}
@@ -74,38 +82,58 @@ func (r *run) solveMembers(ctx context.Context) (members []member, _ pass.Limit)
 		if flops > memberFlops {
 			break
 		}
-		at := p.Domain.Interior(sampler.Source{}, memberPoints, nil)
-		for i := range values {
-			at.X[len(p.Space)+i] = slices.Repeat(values[i:i+1], memberPoints)
-		}
-		for i, fraction := range at.Extra {
-			at.Extra[i] = p.Time.Along(fraction)
-		}
-		own, err := p.Member(values)
+		single, err := r.newMember(values)
 		if err != nil {
 			continue
 		}
-		single, err := newRun(own, Settings{Train: Training{Tolerance: r.tolerance(), Iterations: memberIterations}}, Options{Threads: r.options.Threads}, r.team)
-		if err != nil || !single.solver.Quick() {
-			continue
-		}
-		single.fieldOnly = len(values) > 0 // a family has too many members to check each
 		result, err := single.solve(ctx)
 		switch flops += single.flops; {
 		case ctx.Err() != nil:
 			return members, pass.Time
-		case single.Limit == pass.Sensitive || single.Limit == pass.Trapped:
-			return members, single.Limit
-		case single.Checks.Refuted && (err != nil || !result.Summary.Converged):
-			return members, pass.Sensitive
-		case err == nil && result.Summary.Converged:
-			alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(own.Inputs())]
-			if values := r.valuesOf(result.Solution, alone); values != nil {
-				members = append(members, member{append(at.X, at.Extra)[:len(p.Inputs())], values})
+		case err == nil && result.excess(r.tolerance()) <= 1:
+			if one := r.sampleMember(result.Solution, values); one.values != nil {
+				members = append(members, one)
 			}
+		case single.Limit == pass.Trapped:
+			return members, pass.Trapped
+		case p.Steady && (single.Limit == pass.Sensitive || single.Checks.Refuted):
+			return members, pass.Sensitive
+		case single.Checks.Refuted || growth(single.best) > mostGrowth:
+			return members, pass.Growth
 		}
 	}
 	return members, ""
+}
+
+// newMember prepares a run on patches. A family has too many members to solve each more closely, or to check it.
+func (r *run) newMember(values []float64) (*run, error) {
+	own, err := r.problem.Member(values)
+	if err != nil {
+		return nil, err
+	}
+	training := Training{Tolerance: r.tolerance(), Iterations: memberIterations}
+	if len(values) == 0 {
+		training.Tolerance, training.Iterations = training.Tolerance/closerMember, closerMember*memberIterations
+	}
+	single, err := newRun(own, Settings{Train: training}, Options{Threads: r.options.Threads}, r.team)
+	if err == nil {
+		single.fieldOnly = len(values) > 0
+	}
+	return single, err
+}
+
+// sampleMember evaluates the solution of the member with the given parameters.
+func (r *run) sampleMember(s *solution.Solution, values []float64) member {
+	p := r.problem
+	at := p.Domain.Interior(sampler.Source{}, memberPoints, nil)
+	for i := range values {
+		at.X[len(p.Space)+i] = slices.Repeat(values[i:i+1], memberPoints)
+	}
+	for i, fraction := range at.Extra {
+		at.Extra[i] = p.Time.Along(fraction)
+	}
+	alone := append(slices.Clone(at.X[:len(p.Space)]), at.Extra)[:len(s.Problem.Inputs())]
+	return member{append(at.X, at.Extra)[:len(p.Inputs())], r.valuesOf(s, alone)}
 }
 
 // extremeMembers returns the parameters' values at corners of their box, and then a little way in from each.

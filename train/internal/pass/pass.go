@@ -121,6 +121,9 @@ func Place(p *problem.Problem, x []float64, t float64) string {
 // RoundingLevel is the relative error below which rounding may be what limits it.
 const RoundingLevel = 1e-9
 
+// Heard is the largest error, as a share of the range, at which an answer has followed every resonance.
+const Heard = 0.02
+
 // Limit is a cause of a miss, with its remedy. As an error it ends a pass early.
 type Limit string
 

@@ -29,7 +29,7 @@ func (s *Solver) blame(a *attempt) pass.Limit {
 	case a.leak > rms && a.leak > a.rms() && s.floats():
 		return "there is no solution: nothing fixes a level, so the sources and the flows through the boundaries must add up to zero, and they do not; " +
 			"balance them, or give a value on some boundary"
-	case s.smeared(a.inspection), p.Steady && p.Linear && (!a.converged || !p.Damps && a.space > 1 && gap.Harm == 0 && s.goal.RMS >= pass.RoundingLevel && a.squares[worst] > resolved*resolved*s.primal.unresolved(a.inspection, worst)):
+	case p.Steady && p.Linear && (!a.converged || !p.Damps && a.space > 1 && gap.Harm == 0 && s.goal.RMS >= pass.RoundingLevel && a.squares[worst] > resolved*resolved*s.primal.unresolved(a.inspection, worst)):
 		return "the equations are so nearly singular that rounding decides the answer; check that the conditions fix it, and that it is not at a resonance"
 	case !a.converged && p.Steady:
 		return "Newton's method does not converge; give a nearer problem.guess, and check that a solution exists"

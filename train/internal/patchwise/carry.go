@@ -12,8 +12,6 @@ type carried struct {
 	// Difference is that from the companion, of which the slab itself has made the share Fresh. Factor is the solution's
 	// error for each unit of it.
 	Difference, Fresh, Factor float64
-	// Peak is the most that the difference has been, under a given tableau.
-	Peak float64
 	// Pollution is what has built up, and Made the sum of the companion's indicators over all slabs.
 	// Unstored adds up what the slabs have failed to store, and Hidden what may have lain between the unknowns' values.
 	Pollution, Made, Unstored, Hidden float64
@@ -22,6 +20,9 @@ type carried struct {
 	// Dropped has the RMS and the largest size of the detail that the slabs have smoothed away, where the equations would
 	// have kept it. The companion has lost that too.
 	Dropped [2]float64
+	// Kept has the most that those have been, and Peak the most that the difference has, in units of the highest scales.
+	Kept [2]float64
+	Peak float64
 }
 
 // carry returns the solution's error for each unit of its difference from the companion. The part of that difference which
@@ -66,9 +67,6 @@ func (s *Solver) carry(own, other *inspection, difference float64) float64 {
 	c.Pollution += own.spread * (kernel.Sum(own.pollution) - c.Pollution)
 	if s.Tableau != nil {
 		s.drop(other.timeTail, s.Tableau.Stages()+moreStages, own)
-		if c.Peak = max(c.Peak, difference); !s.Problem.Diffuses() { // a difference that has faded has been lost by the companion too
-			c.Dropped[0] = max(c.Dropped[0], fadedFactor*(c.Peak-difference))
-		}
 		return max(c.Factor, givenFactor)
 	}
 	s.drop(own.timeTail, s.Stages, own)
@@ -104,3 +102,19 @@ func (s *Solver) drop(tail timeTail, stages int, own *inspection) {
 
 // keepsDetail reports that the equations would keep what a slab smooths away.
 func (s *Solver) keepsDetail() bool { return !s.Problem.Diffuses() || s.watch.Sweeps && s.strays }
+
+// keepDropped sees that what has been dropped does not shrink with the scales, as when a standing wave passes through zero.
+// Under a given tableau, a difference that has faded has been dropped by the companion too.
+func (s *Solver) keepDropped() {
+	c, unit := &s.Carried, 0.0
+	for of := range s.Problem.Named() {
+		unit = max(unit, min(1, s.Scales[of]/s.Highest[of]))
+	}
+	if s.goal.Relative {
+		c.Kept = [2]float64{max(c.Kept[0], unit*c.Dropped[0]), max(c.Kept[1], unit*c.Dropped[1])}
+	}
+	if s.Tableau != nil && !s.Problem.Diffuses() {
+		c.Peak = max(c.Peak, unit*c.Difference)
+		c.Kept[0] = max(c.Kept[0], fadedFactor*(c.Peak-unit*c.Difference))
+	}
+}

@@ -37,6 +37,8 @@ const (
 	stalled = 1e-8
 	// A companion is no judge if its last step is the share adrift of the difference.
 	adrift = 0.3
+	// Rows that least squares has spread out may stand for an error smearedFactor times their size.
+	smearedFactor = 1e4
 	// A patch's own error is about localShare of its indicator.
 	localShare = 0.3
 )
@@ -87,13 +89,16 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		}
 	}
 	common, unseen, skipped := s.carry(own, other, worst), tailShare*own.timeRMS, own.skipped()
+	s.keepDropped()
 	if s.Tableau != nil {
 		unseen, skipped = 0, 0
 	}
 	// What Newton's method has left of its last step is an error too, which a companion that also failed would share.
 	unsolved := t.remaining
-	if !converged && unsolved > stalled || s.smeared(own) {
+	if !converged && unsolved > stalled {
 		unsolved = max(unsolved, 1)
+	} else if s.smeared(own) {
+		unsolved = max(unsolved, min(1, smearedFactor*own.rms()))
 	}
 	for patch, volume := range t.modes.Volumes {
 		// A patch's own ratio holds for as much of the difference as its rows can account for.
@@ -131,8 +136,9 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		}
 		f.Error = max(common*differences[of], scale*pollutionCaution*s.Carried.Pollution) + scale*(localShare*own.rms()+unseen+own.leak+unsolved+s.Carried.Unstored)
 		f.Largest = max(largest, missed[of], scale*own.unseen, scale*skipped) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally)
-		highest := max(scale, s.Highest[of]) // what has been dropped does not shrink with the scale
-		f.Error, f.Largest = f.Error+highest*s.Carried.Dropped[0], f.Largest+highest*s.Problem.Focusing*s.Carried.Dropped[1]
+		dropped, kept := s.Carried.Dropped, s.Carried.Kept
+		f.Error += max(scale*dropped[0], s.Highest[of]*kept[0])
+		f.Largest += s.Problem.Focusing * max(scale*dropped[1], s.Highest[of]*kept[1])
 		piece.Figures[of] = f
 	}
 	return piece, nil

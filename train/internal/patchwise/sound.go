@@ -3,15 +3,13 @@ package patchwise
 import (
 	"context"
 	"math"
-	"slices"
 
 	"pinn/internal/geometry"
 	"pinn/train/internal/pass"
 )
 
-// Under a source that drives every mode, a problem is solved ever closer, from the accuracy roughest on and by the factor
-// step, until it is nowhere off by the share heard of its range.
-const roughest, step, heard = 3e-3, 30, 0.02
+// Under a source that drives every mode, a problem is solved ever closer, from the accuracy roughest on and by the factor step.
+const roughest, step = 3e-3, 30
 
 // sound finds the patches that follow every mode in which a steady problem is nearly singular: see [problem.Problem.Excited]. Each pass then
 // starts from those.
@@ -19,26 +17,27 @@ func (s *Solver) sound(ctx context.Context, goal pass.Goal) error {
 	if !s.Problem.MayBeSingular || s.sounded != nil {
 		return nil
 	}
-	own, deaf := s.Problem, true
-	defer func() { s.Problem, s.unsounded = own, deaf }()
+	own, heard := s.Problem, false
+	defer func() { s.Problem, s.unsounded = own, !heard }()
 	// Where a drift traps a source, what cannot be balanced shows only in a layer. It is as many times smaller as that is thin,
 	// and smaller again by the factor shortWaves, since the indicators take it for the patches' shortest waves.
 	const shortWaves = 30
 	thin := max(1, shortWaves*own.Trapping)
 	s.Problem = own.Excited()
 	goal = pass.Goal{Scales: goal.Scales, Ranges: goal.Ranges, Guessed: true}
-	for goal.RMS = roughest; deaf && goal.RMS > pass.RoundingLevel; goal.RMS /= step {
+	for goal.RMS = roughest; goal.RMS > pass.RoundingLevel; goal.RMS /= step {
 		goal.Largest = 10 * goal.RMS
 		s.begin(goal, nil)
 		if err := s.march(ctx, false); err != nil {
+			heard = false
 			return err
 		}
 		s.sounded, goal.Scales = s.tree, s.Scales
-		deaf = slices.ContainsFunc(s.done[0].Figures, func(f pass.Figures) bool {
-			return !(f.Largest*thin <= heard*(f.High-f.Low))
-		})
-		if s.done[0].Limit != "" {
-			deaf = deaf || own.Trapping > 0
+		largest, limited := 0.0, s.done[0].Limit != ""
+		for _, f := range s.done[0].Figures {
+			largest = max(largest, f.Largest/max(f.High-f.Low, math.SmallestNonzeroFloat64))
+		}
+		if heard = largest <= pass.Heard && !(limited && own.Trapping > 0); limited || largest*thin <= pass.Heard {
 			break
 		}
 	}
