@@ -191,3 +191,15 @@ func TestOneNetworkDoesNotMissARegrowth(t *testing.T) {
 		t.Errorf("the error is %.2g, and its estimate %.2g", wrong, result.Summary.ErrorEstimate)
 	}
 }
+
+// Where a held edge meets an insulated one at 270°, the solution goes as r^(1/3), and is zero at the tip.
+func TestTheErrorAtASingularTipIsStated(t *testing.T) {
+	p, s := load(t, equation("lap(u) = 0", "")+"[domain]\nx = [-1, 1]\ny = [-1, 1]\n[domain.where]\nnotch = 'abs(y) > -x'\n"+
+		"[boundary]\nnotch = 'where(y < 0, u, u_n) = 0'\nall = 'u = (x^2 + y^2)^(1/6)*sin((atan2(y, x) + 0.75*pi)/3)'\n", "train.tolerance=5e-3")
+	result := solve(t, p, s, train.Options{})
+	for _, y := range []float64{-1e-14, 1e-14} {
+		if u, err := result.Solution.At(0, y); err != nil || !result.Summary.Converged || math.Abs(u) > float64(result.Summary.MaxErrorEstimate) {
+			t.Errorf("the tip is off by %.2g, and the estimate is %.2g (%v)", u, result.Summary.MaxErrorEstimate, err)
+		}
+	}
+}

@@ -27,6 +27,8 @@ const (
 	familyFactor = 0.4
 	// At a point the factor is at most largestFactor: where the two are alike in size, they are seldom alike in sign.
 	largestFactor = 1.5
+	// At the tip of a singular corner they are alike in sign too, and two degrees gain little.
+	tipFactor = 6
 	// The error within a slab is at least tailShare of its highest term in time.
 	tailShare = 0.7
 	// A difference of more than amplified times all the indicators so far raises the factor, up to amplifiedFactor.
@@ -103,7 +105,11 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 	for patch, volume := range t.modes.Volumes {
 		// A patch's own ratio holds for as much of the difference as its rows can account for.
 		accounted := mostFactor * own.largest[patch] / max(peaks[patch], math.SmallestNonzeroFloat64)
-		piece.Factors = append(piece.Factors, min(largestFactor, max(common, min(accounted, factor(own.largest[patch], other.largest[patch])))))
+		local := min(largestFactor, max(common, min(accounted, factor(own.largest[patch], other.largest[patch]))))
+		if s.atTip(patch, own) {
+			local = max(local, min(accounted, tipFactor))
+		}
+		piece.Factors = append(piece.Factors, local)
 		for _, scale := range s.Scales {
 			piece.Floors = append(piece.Floors, scale*localShare*math.Sqrt(own.squares[patch]/volume))
 		}
@@ -142,6 +148,18 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		piece.Figures[of] = f
 	}
 	return piece, nil
+}
+
+// atTip reports a patch that is tiny along two axes, and whose terms still fall slowly.
+func (s *Solver) atTip(patch int, in *inspection) bool {
+	const tiny, slowly = 0.02, 0.1
+	small := 0
+	for axis := range s.Problem.Space {
+		if s.primal.mesh.Layout.Patches[patch].Box.Width(axis) < tiny*s.region.Box.Width(axis) {
+			small++
+		}
+	}
+	return small > 1 && in.decay[patch] > slowly
 }
 
 // accompany solves the companion of a finished slab, and judges the slab by it. Whatever may hide in the data is added to
