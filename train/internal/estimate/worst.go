@@ -109,7 +109,8 @@ func gain(t *model.Trial, peak sampler.Points, top float64, height func(sampler.
 		if p.Steady {
 			diffusivity = 1
 		}
-		resistance, longest = resistance+diffusivity/(reach[0]*reach[1]), longest+diffusivity*math.Pow(math.Pi/(a.High-a.Low), 2)
+		number := math.Pi / (a.High - a.Low)
+		resistance, longest = resistance+diffusivity/(reach[0]*reach[1]), longest+diffusivity*number*number
 	}
 	if !p.Steady {
 		longest = max(p.Rate, 1/t.Length())

@@ -107,7 +107,7 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		accounted := mostFactor * own.largest[patch] / max(peaks[patch], math.SmallestNonzeroFloat64)
 		local := min(largestFactor, max(common, min(accounted, factor(own.largest[patch], other.largest[patch]))))
 		if s.atTip(patch, own) {
-			local = max(local, min(accounted, tipFactor))
+			local = max(local, tipFactor*min(1, accounted/mostFactor))
 		}
 		piece.Factors = append(piece.Factors, local)
 		for _, scale := range s.Scales {
