@@ -2,7 +2,13 @@ package problem
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/dsp/window"
+	"gonum.org/v1/gonum/floats"
 
 	"pinn/internal/formula"
 	"pinn/internal/geometry"
@@ -56,13 +62,16 @@ func (b *builder) findFaintest() error {
 func (b *builder) listen(e Expr, at points, resistance func(phase Expr) float64) {
 	effects := map[Expr]float64{} // by phase: a sine and its cosine are one oscillation
 	e.Walk(func(wave Expr) {
-		if op := wave.Op(); op != "sin" && op != "cos" || b.kinds.uses(wave, onSolution) {
+		if op := wave.Op(); op != "sin" && op != "cos" && op != "table" || b.kinds.uses(wave, onSolution) {
 			return
 		}
-		phase := wave.Args()[0]
+		phase, height := wave.Args()[0], 1.0
+		if wave.Op() == "table" {
+			phase, height = tone(wave, at.eval(phase))
+		}
 		if phases := at.eval(phase); slices.Max(phases)-slices.Min(phases) > 2*math.Pi*leastCycles {
 			swing := formula.Sub(replace(e, wave, one), replace(e, wave, zero))
-			effects[phase] = max(effects[phase], largest(at.eval(abs(swing)))/resistance(phase))
+			effects[phase] = max(effects[phase], height*largest(at.eval(abs(swing)))/resistance(phase))
 		}
 	})
 	for _, effect := range effects {
@@ -70,4 +79,32 @@ func (b *builder) listen(e Expr, at points, resistance func(phase Expr) float64)
 			b.Faintest = min(b.Faintest, effect)
 		}
 	}
+}
+
+// tone returns the phase and the height of the tallest peak in a table's spectrum, over the range of some arguments. A peak
+// stands clear of the spectrum on both sides, as noise and kinks do not.
+func tone(table Expr, arguments []float64) (phase Expr, height float64) {
+	// The window spreads a peak over lobe bins each way, and leaks nothing further.
+	const samples, lobe, clearly = 4096, 8, 30
+	// A tone has rowsPerCycle, and is over the share rounded of the values. Less is due to the rows and their last digit.
+	const rowsPerCycle, rounded = 8, 1e-6
+	low, high, v := slices.Min(arguments), slices.Max(arguments), formula.Var("argument")
+	at := newPoints(samples).with(v, floats.Span(make([]float64, samples), low, high)...)
+	values, weights := at.eval(replace(table, table.Args()[0], v)), window.Gaussian{Sigma: 0.15}.Transform(slices.Repeat([]float64{1}, samples))
+	switches, least := table.Switches(), rounded*largest(values)
+	knots := switches[len(switches)-1].Knots
+	cycles := (sort.SearchFloat64s(knots, high) - sort.SearchFloat64s(knots, low)) / rowsPerCycle
+	floats.Mul(values, weights)
+	floats.Scale(2/floats.Sum(weights), values)
+	var sizes []float64
+	for _, c := range fourier.NewFFT(samples).Coefficients(nil, values) {
+		sizes = append(sizes, cmplx.Abs(c))
+	}
+	phase = zero
+	for k := lobe; k < min(cycles, len(sizes)-2*lobe); k++ {
+		if sizes[k] > max(height, least) && sizes[k] > clearly*max(sizes[k-lobe], slices.Max(sizes[k+lobe:k+2*lobe])) {
+			phase, height = formula.Mul(formula.Num(2*math.Pi*float64(k)/(high-low)), table.Args()[0]), sizes[k]
+		}
+	}
+	return phase, height
 }

@@ -13,6 +13,8 @@ import (
 const (
 	// The shortest wave that counts is the share shortestWave of a side.
 	shortestWave = 1e-3
+	// A curved front may close in on a point, and grow by the factor converging for each coordinate beyond the first.
+	converging = 4
 	// The exponent is summed in focusSteps along each axis, and Focusing is at most mostFocusing.
 	focusSteps, mostFocusing = 256, 1e4
 )
@@ -21,6 +23,9 @@ const (
 func (b *builder) findFocusing() error {
 	if b.Focusing = 1; b.Diffuses() {
 		return nil
+	}
+	if len(b.Unknowns) > 1 { // a lone unknown is only carried along
+		b.Focusing = math.Pow(converging, float64(len(b.Space)-1))
 	}
 	for _, e := range b.Equations {
 		for of, u := range b.Unknowns {
