@@ -103,6 +103,8 @@ func TestTheLargestErrorIsNotOverlooked(t *testing.T) {
 		// r·u is a plane wave, so at the middle u is the slope of r·u at the start, at r = t.
 		"a faint shell that focuses": {equation("u_tt = u_rr + 2*u_r/r", "") + "initial = { u = '1 - r^2 + 0.002*exp(-((r - 0.3)/0.02)^2)', u_t = '0' }\n" +
 			"[domain]\nr = [0, 1]\nt = [0, 0.4]\n[boundary]\nr_min = 'u_r = 0'\nr_max = 'u = -3*t^2'\n", []float64{0, 0.31}, 1 - 3*0.31*0.31 - 0.029*math.Exp(-0.25), 1e-2},
+		"a pulse in a value that reaches no point inside": {equation("u_t = u_xx", "1 - x") + strip +
+			"[boundary]\nx_min = 'u = 1 + 2*exp(-((t - 0.77)/1e-6)^2)'\nx_max = 'u = 0'\n", []float64{0, 0.77 - 1.56e-6}, 1 + 2*math.Exp(-1.56*1.56), 1e-2},
 		"a peak along a parameter": {equation("-lap(u) = sin(pi*x)*sin(pi*y) + exp(-((a - 0.371)/0.001)^2)*sin(2*pi*x)*sin(pi*y)", "") + square + held +
 			"[parameters]\na = [0, 1]\n", []float64{0.75, 0.5, 0.3711}, (math.Sqrt2/4 - math.Exp(-0.01)/5) / (math.Pi * math.Pi), 5e-4},
 	} {
@@ -156,13 +158,15 @@ func TestAnErrorThatBothShareIsNotOverlooked(t *testing.T) {
 		"a ripple that only the companion keeps for a while": {ripple, []string{"method.tableau=radau3", "method.slabs=24"}},
 		"a wire too thin for any patch": {equation("u_rr + u_r/r = 0", "") + knowing("1 - log(r/1e-8)/(1 - log(1e-8))") +
 			"[domain]\nr = [1e-8, 1]\n[boundary]\nr_min = 'u = 1'\nr_max = 'u_n = -u'\n", nil},
+		"a conductor that floats": {equation("div(where(0.2 < x < 0.7, 6e7, 1e-12)*grad(u)) = 0", "") + knowing("2*min(x, 0.2) + 2*max(x - 0.7, 0)") +
+			line + "[boundary]\nall = 'u = x'\n", []string{"train.tolerance=1e-4"}},
 		"a shock that little holds in place":   {text: shock},
 		"the same on one network":              {shock, []string{"network.activation=tanh"}},
 		"a ringing that a given tableau damps": {ringing, []string{"method.tableau=radau2", "method.slabs=8"}},
 		"the same with more stages, and slabs": {ringing, []string{"method.tableau=radau3", "method.slabs=20"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, s := load(t, c.text, append(c.sets, "train.tolerance=1e-2")...)
+			p, s := load(t, c.text, append([]string{"train.tolerance=1e-2"}, c.sets...)...)
 			result := solve(t, p, s, train.Options{})
 			if wrong := errorOf(t, result); !(wrong <= float64(result.Summary.ErrorEstimate)) {
 				t.Errorf("the error is %.2g, and its estimate %.2g", wrong, result.Summary.ErrorEstimate)
@@ -201,5 +205,15 @@ func TestTheErrorAtASingularTipIsStated(t *testing.T) {
 		if u, err := result.Solution.At(0, y); err != nil || !result.Summary.Converged || math.Abs(u) > float64(result.Summary.MaxErrorEstimate) {
 			t.Errorf("the tip is off by %.2g, and the estimate is %.2g (%v)", u, result.Summary.MaxErrorEstimate, err)
 		}
+	}
+}
+
+// Interval bounds are loose on a spot in turned coordinates, and lead a search past it.
+func TestOneNetworkFindsATurnedSpot(t *testing.T) {
+	p, s := load(t, equation("-lap(u) = 8e7*(1 - s)*exp(-s)", "")+square+"[boundary]\nall = 'u = x*y'\n"+
+		"[constants]\na = '0.8*x + 0.6*y - 0.506'\nb = '0.8*y - 0.6*x + 0.042'\ns = '(a*a + b*b)/1e-8'\n",
+		"network.activation=tanh", "network.width=20", "train.tolerance=1e-2", "train.iterations=5")
+	if summary := solve(t, p, s, train.Options{}).Summary; summary.Converged {
+		t.Errorf("the spot of height 0.2 is missed, with an estimate of %.2g", summary.MaxErrorEstimate)
 	}
 }

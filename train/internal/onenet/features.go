@@ -28,8 +28,8 @@ type features struct {
 }
 
 const (
-	// Each check gets up to dives searches, of which each may make diveCuts cuts along each axis.
-	dives, diveCuts = 16, 40
+	// Each check gets up to dives searches, of which each may make diveCuts cuts along each axis, and go back diveTurns times.
+	dives, diveCuts, diveTurns = 16, 40, 100
 	// The pace is taken at pacePoints even points of each check too.
 	pacePoints = 6
 	// What hides matters from the share negligible of the accuracy on.
@@ -51,6 +51,8 @@ type data struct {
 type box struct {
 	low, high []float64
 	missed    float64
+	// cuts counts those that have made it.
+	cuts int
 }
 
 func findFeatures(p *problem.Problem, edges []loss.Edge, accuracy float64) (f *features, err error) {
@@ -168,51 +170,67 @@ func (d *data) findSpots(even sampler.Points, check loss.Check) (spots sampler.P
 				root.low[1+axis], root.high[1+axis] = even.X[axis][k], even.X[axis][k]
 			}
 		}
-		found, ok := d.dive(d.bound(root), rand.New(rand.NewPCG(uint64(k), 0)))
-		if !ok && k == 0 && check.Faces == nil {
+		ends := d.dive(d.bound(root), rand.New(rand.NewPCG(uint64(k), 0)))
+		if ends == nil && check.Faces == nil {
 			break
-		} else if !ok {
-			continue
 		}
-		spot := even.Pick([]int{k})
-		spot.Extra[0] = math.NaN()
-		for _, i := range d.used {
-			if middle := (found.low[i] + found.high[i]) / 2; i == 0 {
-				spot.Extra[0] = middle
-			} else {
-				spot.X[i-1][0] = middle
-			}
-		}
-		if inside := []bool{false}; check.Level.Valid() {
-			spots = spots.Join(d.Domain.Project(spot, check.Level))
-		} else if d.Domain.Inside(spot.X, inside); inside[0] {
-			spots = spots.Join(spot)
+		for _, found := range ends {
+			spots = spots.Join(d.spotAt(found, even.Pick([]int{k}), check))
 		}
 	}
 	return spots
 }
 
-// dive follows the half of a box in which more may hide, until both halves show all that they hold. Cuts are at random, and
-// so is the choice between halves that are alike, so that dives find different features.
-func (d *data) dive(root box, random *rand.Rand) (b box, found bool) {
-	const narrowest = 1e-9
-	b = root
-	for cuts := 0; cuts < diveCuts*len(d.used) && b.missed > d.least; cuts++ {
-		share := func(i int) float64 { return (b.high[i] - b.low[i]) / cmp.Or(root.high[i]-root.low[i], 1) }
-		axis := slices.MaxFunc(d.used, func(i, j int) int { return cmp.Compare(share(i), share(j)) })
-		below, above := box{low: b.low, high: slices.Clone(b.high)}, box{low: slices.Clone(b.low), high: b.high}
-		at := b.low[axis] + (0.3+0.4*random.Float64())*(b.high[axis]-b.low[axis])
-		below.high[axis], above.low[axis] = at, at
-		next := d.bound(below)
-		if above = d.bound(above); above.missed*math.Exp(random.NormFloat64()/10) > next.missed {
-			next = above
+// spotAt moves a point to the middle of a box, along the inputs that are read. It returns none if that is outside the domain.
+func (d *data) spotAt(found box, spot sampler.Points, check loss.Check) sampler.Points {
+	spot.Extra[0] = math.NaN()
+	for _, i := range d.used {
+		if middle := (found.low[i] + found.high[i]) / 2; i == 0 {
+			spot.Extra[0] = middle
+		} else {
+			spot.X[i-1][0] = middle
 		}
-		if found = true; next.missed <= d.least || share(axis) < narrowest {
+	}
+	if inside := []bool{false}; check.Level.Valid() {
+		return d.Domain.Project(spot, check.Level)
+	} else if d.Domain.Inside(spot.X, inside); inside[0] {
+		return spot
+	}
+	return sampler.Points{}
+}
+
+// dive follows the half of a box in which more may hide, until both halves show all that they hold. Cuts are at random, and
+// so is the choice between halves that are alike, so that dives find different features. A loose bound may lead it past a
+// feature, so it also goes back to the halves that it has left. It returns the first end, and any that is smaller.
+func (d *data) dive(root box, random *rand.Rand) (ends []box) {
+	const narrowest = 1e-9
+	left := []box{root}
+	for turns := 0; len(left) > 0 && turns < diveTurns; turns++ {
+		b := left[len(left)-1]
+		if left = left[:len(left)-1]; b.missed <= d.least {
 			break
 		}
-		b = next
+		share := func(i int) float64 { return (b.high[i] - b.low[i]) / cmp.Or(root.high[i]-root.low[i], 1) }
+		for b.cuts < diveCuts*len(d.used) {
+			axis := slices.MaxFunc(d.used, func(i, j int) int { return cmp.Compare(share(i), share(j)) })
+			next, other := box{low: b.low, high: slices.Clone(b.high), cuts: b.cuts + 1}, box{low: slices.Clone(b.low), high: b.high, cuts: b.cuts + 1}
+			at := b.low[axis] + (0.3+0.4*random.Float64())*(b.high[axis]-b.low[axis])
+			next.high[axis], other.low[axis] = at, at
+			if next, other = d.bound(next), d.bound(other); other.missed*math.Exp(random.NormFloat64()/10) > next.missed {
+				next, other = other, next
+			}
+			if next.missed <= d.least || share(axis) < narrowest {
+				break
+			}
+			if b = next; other.missed > d.least && len(d.used) <= lowDimension+1 {
+				left = append(left, other)
+			}
+		}
+		if len(ends) == 0 || b.cuts > ends[len(ends)-1].cuts+len(d.used) {
+			ends = append(ends[:min(1, len(ends))], b)
+		}
 	}
-	return b, found
+	return ends
 }
 
 // refinePace halves the intervals in which something may hide, at any of some places.

@@ -140,7 +140,7 @@ const (
 	Optimizer  Limit = `the optimiser has stalled; set train.optimizer = "lm", or loosen train.tolerance`
 	Capacity   Limit = "a larger network no longer helps; loosen train.tolerance"
 	Rounding   Limit = "rounding limits the accuracy; loosen train.tolerance"
-	Sensitive  Limit = "closer answers do not agree, so the problem is close to one with no single solution; check for a resonance or a fold"
+	Sensitive  Limit = "closer answers do not agree, so the problem is close to one with no single solution; check for a resonance, a fold, or materials that differ over 1e15-fold"
 	Trapped    Limit = "the drift leads away from every given value, so the least source changes the answer wholly; check its direction, and give a value where it flows in"
 	Effort     Limit = "the check has had its share of the work"
 	Growth     Limit = "the equation amplifies errors too much; loosen train.tolerance, or shorten domain.t"

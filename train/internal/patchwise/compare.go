@@ -39,8 +39,6 @@ const (
 	stalled = 1e-8
 	// A companion is no judge if its last step is the share adrift of the difference.
 	adrift = 0.3
-	// Rows that least squares has spread out may stand for an error smearedFactor times their size.
-	smearedFactor = 1e4
 	// A patch's own error is about localShare of its indicator.
 	localShare = 0.3
 )
@@ -99,9 +97,8 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 	unsolved := t.remaining
 	if !converged && unsolved > stalled {
 		unsolved = max(unsolved, 1)
-	} else if s.smeared(own) {
-		unsolved = max(unsolved, min(1, smearedFactor*own.rms()))
 	}
+	unsolved = max(unsolved, s.smeared(own))
 	for patch, volume := range t.modes.Volumes {
 		// A patch's own ratio holds for as much of the difference as its rows can account for.
 		accounted := mostFactor * own.largest[patch] / max(peaks[patch], math.SmallestNonzeroFloat64)
@@ -174,6 +171,9 @@ func (s *Solver) accompany(a *attempt) (pass.Piece, error) {
 	}
 	if err := c.open(whole.Begin, whole.End, whole); err != nil {
 		return pass.Piece{}, err
+	}
+	if s.Problem.Steady {
+		c.displace()
 	}
 	c.loss.Unbias()
 	for _, g := range a.gaps {

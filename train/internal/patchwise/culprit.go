@@ -48,17 +48,23 @@ func (s *Solver) culprits(a *attempt) []adapt.Patch {
 	return patches
 }
 
-// smeared reports a steady answer whose rows lie almost wholly on patches that have nothing left to resolve. Least squares has
-// then spread out a conflict which no patch can settle, and the rows no longer say what that does to the answer.
-func (s *Solver) smeared(in *inspection) bool {
-	const unexplained, most, rounding = 1e6, 0.8, 1e-7
-	sum := 0.0
+// smeared returns the error of a steady answer from rows on patches that have nothing left to resolve. Least squares has
+// spread out a conflict there, and more patches would only divide it, so their largest errors add up. If they hold almost
+// all the rows, those may stand for an error `hides` times their size.
+func (s *Solver) smeared(in *inspection) float64 {
+	const unexplained, most, rounding, hides = 1e6, 0.8, 1e-7, 1e4
+	var squares, sum float64
 	for patch, square := range in.squares {
-		if square > unexplained*unexplained*s.primal.unresolved(in, patch) {
-			sum += square
+		if s.Problem.Steady && square > unexplained*unexplained*s.primal.unresolved(in, patch) {
+			squares, sum = squares+square, sum+in.largest[patch]
 		}
 	}
-	return s.Problem.Steady && !s.floats() && in.rms() > rounding && sum > most*kernel.Sum(in.squares)
+	if s.floats() || in.rms() <= rounding {
+		return 0
+	} else if squares > most*kernel.Sum(in.squares) {
+		sum = max(sum, hides*in.rms())
+	}
+	return min(1, sum)
 }
 
 // floats reports an unknown whose level nothing fixes.

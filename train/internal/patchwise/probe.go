@@ -39,12 +39,13 @@ func (t *track) probes() model.Points {
 }
 
 // missedValues returns by how much each unknown misses its given values at those of some points that lie on a face of the
-// box. No row is at a corner of a patch, where the data may have a cusp.
+// box. No row is at a corner of a patch, where the data may have a cusp, nor between the stages, where a pulse may
+// reach no point inside.
 func (s *Solver) missedValues(whole *model.Trial, nodes []float64, points model.Points, exempt []float64, u [][]float64) ([]float64, error) {
 	missed, box := make([]float64, len(s.lift)), s.region.Box
 	for _, b := range s.Problem.Boundaries {
 		for _, c := range b.Conditions {
-			if !c.Value.Valid() || !c.Value.Uses(s.Problem.Domain.Vars...) || slices.ContainsFunc(c.Value.Switches(), func(at formula.Switch) bool { return at.Jump }) {
+			if !c.Value.Valid() || len(c.Value.Vars()) == 0 || slices.ContainsFunc(c.Value.Switches(), func(at formula.Switch) bool { return at.Jump }) {
 				continue
 			}
 			x, times, got := make([][]float64, s.axes()), []float64(nil), []float64(nil)
@@ -65,7 +66,7 @@ func (s *Solver) missedValues(whole *model.Trial, nodes []float64, points model.
 			}
 			for i, v := range got {
 				if gap := math.Abs(v - given[0][i]); gap < math.Inf(1) { // an infinite value is exempt
-					missed[c.Of] = max(missed[c.Of], gap)
+					missed[c.Of] = max(missed[c.Of], between*gap)
 				}
 			}
 		}

@@ -51,17 +51,36 @@ func (s *Solver) startSize(of int) float64 {
 	return math.Hypot(stat.PopMeanStdDev(s.primal.starts[of], s.primal.mesh.Interior.Weight))
 }
 
-// centre gives each unknown whose level nothing fixes a mean of zero. Its first unit on every patch is the constant 1.
+// centre gives each unknown whose level nothing fixes a mean of zero.
 func (t *track) centre() error {
 	if !t.floats() {
 		return nil
 	}
 	values, err := t.sample(t.trial, t.interior(t.trial))
 	for i, level := range values {
-		of, node := i/len(t.trial.Nodes), i%len(t.trial.Nodes)
-		for patch, mean := 0, stat.Mean(level, t.mesh.Interior.Weight); t.Problem.Unknowns[of].Floats && patch < len(t.mesh.Leaves); patch++ {
-			t.trial.Patches.Layer(patch).Row(node*len(t.lift) + of)[0] -= mean
+		if of, node := i/len(t.trial.Nodes), i%len(t.trial.Nodes); t.Problem.Unknowns[of].Floats {
+			t.raise(of, node, -stat.Mean(level, t.mesh.Interior.Weight))
 		}
 	}
 	return err
+}
+
+// displace moves a steady first guess. A level that rounding hides from the equations, such as that of a conductor within an
+// insulator, stays where it starts, so the companion must start elsewhere. Newton's method needs it to stay near.
+func (t *track) displace() {
+	const goals, near = 30, 0.01
+	by := 1.0
+	if !t.Problem.Linear {
+		by = min(near, goals*t.goal.RMS)
+	}
+	for of, scale := range t.Scales {
+		t.raise(of, 0, by*scale)
+	}
+}
+
+// raise adds a number to an unknown at a node. Its first unit on every patch is the constant 1.
+func (t *track) raise(of, node int, by float64) {
+	for patch := range t.mesh.Leaves {
+		t.trial.Patches.Layer(patch).Row(node*len(t.lift) + of)[0] += by
+	}
 }

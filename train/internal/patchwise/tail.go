@@ -93,10 +93,12 @@ func (tail timeTail) dropped(degree int) (rms, largest float64) {
 	return 2 * math.Sqrt(float64(2*degree+1)) * tail.timeRMS, 2 * tail.timeLargest
 }
 
+// A peak that lies between the points is up to between times what they show.
+const between = 1.2
+
 // skipped returns the largest error from a mode that fades before the slab's first stage, where no sample lies. Its terms
 // do not fall, unlike those of a mode that the slab follows.
 func (tail timeTail) skipped() float64 {
-	const between = 1.2 // for a peak that lies between the points
 	_, largest := tail.dropped(0)
 	return between * largest * math.Pow(min(1, tail.timeLargest/max(tail.largestBelow, math.SmallestNonzeroFloat64)), 4)
 }
