@@ -150,7 +150,9 @@ func (g *Gauge) observe(at moment, r *rule, judged bool) []observed {
 		other = run(at.Companion) // its patches are the same
 	}
 	// A patch that converges slowly, as at a singular corner, spoils all the others, whose errors then fall as slowly.
-	least := math.Cbrt(square(slices.Min(at.Factors)) * slices.Max(at.Factors))
+	// A factor above spreads holds only at the very tip.
+	const spreads = 1.5
+	least := math.Cbrt(square(slices.Min(at.Factors)) * min(spreads, slices.Max(at.Factors)))
 	for level := range all {
 		all[level] = observed{Gauge: g, rule: r, piece: at.Piece, time: at.begin + at.length*runner.Query.Levels[level], leastFactor: least}
 		for row := level; row < len(own); row += len(all) {

@@ -81,41 +81,43 @@ func (e *Estimator) Search(b loss.Builder, seeds []sampler.Points, since float64
 }
 
 // gain returns the error for each unit of a residual that peaks at a point, with the height top. Diffusion smooths it by as
-// much as it is narrow, or near a given value. Nothing smooths along a parameter, and the peak may be narrow only in those.
+// much as it is narrow, or near a given value, and it acts only while it lasts. Nothing smooths along a parameter, and the
+// peak may be narrow only in those.
 func gain(t *model.Trial, peak sampler.Points, top float64, height func(sampler.Points) []float64) float64 {
-	const halvings = 16
 	p := t.Problem
 	if len(p.Parameters) > 0 || peak.Len() == 0 {
 		return 1
 	}
-	// around has, for each axis and direction, points ever nearer to the peak.
-	around := peak.Pick(make([]int, 2*halvings*len(p.Space)))
-	for k := range around.Len() {
-		axis, sign := k/halvings/2, float64(k/halvings%2*2-1)
-		a := p.Space[axis]
-		around.X[axis][k] = min(a.High, max(a.Low, peak.X[axis][0]+sign*math.Ldexp(a.High-a.Low, -k%halvings)))
-	}
 	held := !slices.ContainsFunc(p.Boundaries, func(b problem.Boundary) bool { return len(b.Conditions) == 0 || !b.Conditions[0].Value.Valid() })
-	heights, resistance, longest := height(around), 0.0, 0.0
-	for axis, a := range p.Space {
-		// reach has how far the residual stays above half its height, each way.
-		reach := [2]float64{a.High - a.Low, a.High - a.Low}
-		for k := 2 * halvings * axis; k < 2*halvings*(axis+1); k++ {
-			if x := around.X[axis][k]; heights[k] < top/2 && x != peak.X[axis][0] || held && (x == a.Low || x == a.High) {
-				reach[k/halvings%2] = max(math.Abs(x-peak.X[axis][0]), math.Ldexp(a.High-a.Low, -halvings))
+	// reach returns how far the residual stays above half its height each way along an input, given its column in some points.
+	reach := func(column func(sampler.Points) []float64, low, high float64, ends bool) [2]float64 {
+		const halvings = 16
+		around, centre := peak.Pick(make([]int, 2*halvings)), column(peak)[0]
+		for k := range around.Len() {
+			column(around)[k] = min(high, max(low, centre+float64(k/halvings*2-1)*math.Ldexp(high-low, -k%halvings)))
+		}
+		lengths := [2]float64{high - low, high - low}
+		for k, h := range height(around) {
+			if x := column(around)[k]; h < top/2 && x != centre || ends && (x == low || x == high) {
+				lengths[k/halvings] = max(math.Abs(x-centre), math.Ldexp(high-low, -halvings))
 			}
 		}
+		return lengths
+	}
+	var resistance, longest float64
+	for axis, a := range p.Space {
+		lengths, number := reach(func(at sampler.Points) []float64 { return at.X[axis] }, a.Low, a.High, held), math.Pi/(a.High-a.Low)
 		diffusivity := p.Diffusivity[axis]
 		if p.Steady {
 			diffusivity = 1
 		}
-		number := math.Pi / (a.High - a.Low)
-		resistance, longest = resistance+diffusivity/(reach[0]*reach[1]), longest+diffusivity*number*number
+		resistance, longest = resistance+diffusivity/(lengths[0]*lengths[1]), longest+diffusivity*number*number
 	}
-	if !p.Steady {
-		longest = max(p.Rate, 1/t.Length())
+	if p.Steady {
+		return longest / (longest + resistance)
 	}
-	return 1 / (1 + resistance/longest)
+	lasts := reach(func(at sampler.Points) []float64 { return at.Extra }, 0, 1, true)
+	return min(1, max(p.Rate, 1/t.Length())/(resistance+1/((lasts[0]+lasts[1])*t.Length())))
 }
 
 // atCorners moves points to the nearest corner of the parameters' box, where a family is at its most extreme.

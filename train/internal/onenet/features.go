@@ -30,6 +30,8 @@ type features struct {
 const (
 	// Each check gets up to dives searches, of which each may make diveCuts cuts along each axis, and go back diveTurns times.
 	dives, diveCuts, diveTurns = 16, 40, 100
+	// A keen box is taken to be keenness times as wide.
+	keenness = 100
 	// The pace is taken at pacePoints even points of each check too.
 	pacePoints = 6
 	// What hides matters from the share negligible of the accuracy on.
@@ -51,8 +53,9 @@ type data struct {
 type box struct {
 	low, high []float64
 	missed    float64
-	// cuts counts those that have made it.
+	// cuts counts those that have made it. A keen box counts gentle changes as sharp too.
 	cuts int
+	keen bool
 }
 
 func findFeatures(p *problem.Problem, edges []loss.Edge, accuracy float64) (f *features, err error) {
@@ -123,7 +126,9 @@ func (d *data) bound(b box) box {
 	in := make([]formula.Range, len(b.low))
 	for i := range in {
 		in[i] = formula.Range{Low: b.low[i], High: b.high[i]}
-		in[i].Change[min(i, 1)] = b.high[i] - b.low[i]
+		if in[i].Change[min(i, 1)] = b.high[i] - b.low[i]; b.keen {
+			in[i].Change[min(i, 1)] *= keenness
+		}
 		in[i].Overhangs = i > 0 && len(d.Domain.Cuts) > 0 && b.high[i]-b.low[i] > loss.PoleOnEdge*(d.Domain.High[i-1]-d.Domain.Low[i-1])
 	}
 	d.machine.Hidden(in, d.hidden)
@@ -199,38 +204,48 @@ func (d *data) spotAt(found box, spot sampler.Points, check loss.Check) sampler.
 	return sampler.Points{}
 }
 
-// dive follows the half of a box in which more may hide, until both halves show all that they hold. Cuts are at random, and
-// so is the choice between halves that are alike, so that dives find different features. A loose bound may lead it past a
-// feature, so it also goes back to the halves that it has left. It returns the first end, and any that is smaller.
+// dive descends to a feature. A loose bound may lead it past one, so it also goes back to the halves that it has left. It returns
+// the first end, and any that is smaller. Each is then narrowed to the top of its feature, from which a residual can be climbed.
 func (d *data) dive(root box, random *rand.Rand) (ends []box) {
-	const narrowest = 1e-9
 	left := []box{root}
-	for turns := 0; len(left) > 0 && turns < diveTurns; turns++ {
-		b := left[len(left)-1]
-		if left = left[:len(left)-1]; b.missed <= d.least {
-			break
+	for turns := 0; len(left) > 0 && turns < diveTurns && root.missed > d.least; turns++ {
+		end, passed := d.descend(left[len(left)-1], root, random)
+		if left = left[:len(left)-1]; len(d.used) <= lowDimension+1 {
+			left = append(left, passed...)
 		}
-		share := func(i int) float64 { return (b.high[i] - b.low[i]) / cmp.Or(root.high[i]-root.low[i], 1) }
-		for b.cuts < diveCuts*len(d.used) {
-			axis := slices.MaxFunc(d.used, func(i, j int) int { return cmp.Compare(share(i), share(j)) })
-			next, other := box{low: b.low, high: slices.Clone(b.high), cuts: b.cuts + 1}, box{low: slices.Clone(b.low), high: b.high, cuts: b.cuts + 1}
-			at := b.low[axis] + (0.3+0.4*random.Float64())*(b.high[axis]-b.low[axis])
-			next.high[axis], other.low[axis] = at, at
-			if next, other = d.bound(next), d.bound(other); other.missed*math.Exp(random.NormFloat64()/10) > next.missed {
-				next, other = other, next
-			}
-			if next.missed <= d.least || share(axis) < narrowest {
-				break
-			}
-			if b = next; other.missed > d.least && len(d.used) <= lowDimension+1 {
-				left = append(left, other)
-			}
-		}
-		if len(ends) == 0 || b.cuts > ends[len(ends)-1].cuts+len(d.used) {
-			ends = append(ends[:min(1, len(ends))], b)
+		if len(ends) == 0 || end.cuts > ends[len(ends)-1].cuts+len(d.used) {
+			ends = append(ends[:min(1, len(ends))], end)
 		}
 	}
+	for i, end := range ends {
+		end.keen = true
+		ends[i], _ = d.descend(d.bound(end), root, random)
+	}
 	return ends
+}
+
+// descend follows the half of a box in which more may hide, until both halves show all that they hold. Cuts are at random, and
+// so is the choice between halves that are alike, so that dives find different features.
+func (d *data) descend(b, root box, random *rand.Rand) (end box, passed []box) {
+	const narrowest = 1e-9
+	share := func(i int) float64 { return (b.high[i] - b.low[i]) / cmp.Or(root.high[i]-root.low[i], 1) }
+	for b.cuts < diveCuts*len(d.used) {
+		axis := slices.MaxFunc(d.used, func(i, j int) int { return cmp.Compare(share(i), share(j)) })
+		next, other := b, b
+		next.high, other.low, next.cuts, other.cuts = slices.Clone(b.high), slices.Clone(b.low), b.cuts+1, b.cuts+1
+		at := b.low[axis] + (0.3+0.4*random.Float64())*(b.high[axis]-b.low[axis])
+		next.high[axis], other.low[axis] = at, at
+		if next, other = d.bound(next), d.bound(other); other.missed*math.Exp(random.NormFloat64()/10) > next.missed {
+			next, other = other, next
+		}
+		if next.missed <= d.least || share(axis) < narrowest {
+			break
+		}
+		if b = next; other.missed > d.least {
+			passed = append(passed, other)
+		}
+	}
+	return b, passed
 }
 
 // refinePace halves the intervals in which something may hide, at any of some places.
