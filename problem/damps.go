@@ -41,8 +41,7 @@ func (b *builder) findDamping() error {
 	x := b.Space[0].Var
 	forward := math.Copysign(1, floats.Sum(b.state.eval(e.Rate.Diff(b.Partial(0, x, x)))))
 	growth := b.roaming(b.state).eval(formula.Mul(formula.Num(forward), b.flat(e.Rate).Diff(u.Value)))
-	mild := func(r response) bool { return r.byOrder[1] <= mildDrift*r.byOrder[2]/(math.Pi*math.Pi) }
-	b.Damps = !sharp && !slices.ContainsFunc(growth, positive) && mild(r) && mild(b.responses(e.Rate, b.roaming(b.state))[0])
+	b.Damps = !sharp && !slices.ContainsFunc(growth, positive) && max(r.peclet(), b.responses(e.Rate, b.roaming(b.state))[0].peclet()) <= mildDrift
 	return nil
 }
 

@@ -13,14 +13,19 @@ import (
 const (
 	// The shortest wave that counts is the share shortestWave of a side.
 	shortestWave = 1e-3
+	// Above the Péclet number strongDrift, a narrow plume outlasts its journey.
+	strongDrift = 200
 	// A curved front may close in on a point, and grow by the factor converging for each coordinate beyond the first.
 	converging = 4
 	// The exponent is summed in focusSteps along each axis, and Focusing is at most mostFocusing.
 	focusSteps, mostFocusing = 256, 1e4
 )
 
-// findFocusing finds by how much the equations can amplify a short wave as it travels.
+// findFocusing finds whether short waves travel, and by how much the equations can amplify them as they do.
 func (b *builder) findFocusing() error {
+	b.Carries = !b.Diffuses() || !b.Steady && slices.ContainsFunc(b.Equations, func(e Equation) bool {
+		return slices.ContainsFunc(b.responses(e.Rate, b.state), func(r response) bool { return r.diffusion != nil && r.peclet() > strongDrift })
+	})
 	if b.Focusing = 1; b.Diffuses() {
 		return nil
 	}

@@ -51,7 +51,8 @@ type Problem struct {
 	// Faintest is the least effect, as a share of the amplitudes, that an oscillation in the data has before the equations
 	// amplify it. It is 1 if there is none, or they cannot.
 	Faintest float64
-	// Focusing is the factor by which a short wave can grow as it travels.
+	// Carries reports that fine detail travels far before it fades, and Focusing is the factor by which it can grow on the way.
+	Carries  bool
 	Focusing float64
 
 	// Kinks are level sets that cross the domain, on which a start or its slope jumps or is singular.

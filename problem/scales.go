@@ -55,6 +55,9 @@ type response struct {
 
 func (r response) largest() float64 { return slices.Max(r.byOrder[:]) }
 
+// peclet returns how much stronger drift is than diffusion, across the domain.
+func (r response) peclet() float64 { return math.Pi * math.Pi * r.byOrder[1] / r.byOrder[2] }
+
 // responses linearises a formula about the state, by unknown.
 func (b *builder) responses(e Expr, at points) []response {
 	all := make([]response, len(b.Unknowns))

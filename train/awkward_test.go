@@ -105,6 +105,8 @@ func TestTheLargestErrorIsNotOverlooked(t *testing.T) {
 			"[domain]\nr = [0, 1]\nt = [0, 0.4]\n[boundary]\nr_min = 'u_r = 0'\nr_max = 'u = -3*t^2'\n", []float64{0, 0.31}, 1 - 3*0.31*0.31 - 0.029*math.Exp(-0.25), 1e-2},
 		"a pulse in a value that reaches no point inside": {equation("u_t = u_xx", "1 - x") + strip +
 			"[boundary]\nx_min = 'u = 1 + 2*exp(-((t - 0.77)/1e-6)^2)'\nx_max = 'u = 0'\n", []float64{0, 0.77 - 1.56e-6}, 1 + 2*math.Exp(-1.56*1.56), 1e-2},
+		"a plume that each slab flattens a little": {equation("u_t + u_x + 0.5*u_y = 1e-4*lap(u)", "x + 0.07*exp(-((x + 0.5)^2 + (y + 0.2)^2)/0.03^2)") +
+			"[domain]\nx = [-1, 1]\ny = [-1, 1]\nt = [0, 1]\n[boundary]\nall = 'u = x - t'\n", []float64{0.5, 0.3, 1}, 0.07*9/13 - 0.5, 3e-2},
 		"a peak along a parameter": {equation("-lap(u) = sin(pi*x)*sin(pi*y) + exp(-((a - 0.371)/0.001)^2)*sin(2*pi*x)*sin(pi*y)", "") + square + held +
 			"[parameters]\na = [0, 1]\n", []float64{0.75, 0.5, 0.3711}, (math.Sqrt2/4 - math.Exp(-0.01)/5) / (math.Pi * math.Pi), 5e-4},
 	} {

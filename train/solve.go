@@ -149,7 +149,11 @@ func (r *run) guide() (pieces []pass.Piece) {
 
 // complete covers, roughly, what the last pass has left of the span.
 func (r *run) complete(ctx context.Context) error {
-	late, cancel := r.deadline(ctx, 1+overtime, graceSeconds)
+	grace := graceSeconds
+	if r.options.Save != nil {
+		grace -= r.savingSeconds()
+	}
+	late, cancel := r.deadline(ctx, 1+overtime, grace)
 	defer cancel()
 	goal := r.Goal
 	if goal.Persistent = true; r.solver.Quick() {

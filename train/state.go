@@ -67,11 +67,16 @@ func (r *run) Reached(pieces []pass.Piece, state func() ([]byte, error)) error {
 	return r.saveIfDue()
 }
 
-// savingSeconds returns about how long the next checkpoint will take.
+// savingSeconds returns about how long the last checkpoint will take. Until there is a whole answer, the pass in hand will
+// be part of that too.
 func (r *run) savingSeconds() (seconds float64) {
-	const perWeight = 4e-7
-	for _, piece := range slices.Concat(r.best, r.partial) {
-		seconds += perWeight * float64(len(piece.Weights()))
+	const perWeight, perPiece = 4e-7, 1e-4
+	answer := r.best
+	if answer == nil {
+		answer = r.partial
+	}
+	for _, piece := range slices.Concat(answer, r.partial) {
+		seconds += perPiece + perWeight*float64(len(piece.Weights()))
 	}
 	return seconds
 }

@@ -32,7 +32,7 @@ func (s *Solver) mostLargest() float64 {
 	for of, scale := range s.goal.Scales {
 		largest = min(largest, s.goal.Largest*max(s.goal.Ranges[of]/scale, s.Spreads[of]))
 	}
-	return largest / s.Problem.Focusing
+	return largest / s.magnified()
 }
 
 // allowed returns the RMS and the largest indicator that a slab may have, in units of the scales.

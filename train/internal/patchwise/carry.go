@@ -101,7 +101,17 @@ func (s *Solver) drop(tail timeTail, stages int, own *inspection) {
 }
 
 // keepsDetail reports that the equations would keep what a slab smooths away.
-func (s *Solver) keepsDetail() bool { return !s.Problem.Diffuses() || s.watch.Sweeps && s.strays }
+func (s *Solver) keepsDetail() bool { return s.Problem.Carries || s.watch.Sweeps && s.strays }
+
+// magnified returns the factor by which the largest of what a slab drops may count in the end. A narrow plume that is barely
+// followed loses a little to each slab, in the same place, so that those losses add up by more than their squares do.
+func (s *Solver) magnified() float64 {
+	const adding = 3
+	if !s.Problem.Carries {
+		return 1
+	}
+	return max(adding, s.Problem.Focusing)
+}
 
 // keepDropped sees that what has been dropped does not shrink with the scales, as when a standing wave passes through zero.
 // Under a given tableau, a difference that has faded has been dropped by the companion too.

@@ -141,7 +141,7 @@ func (s *Solver) compare(whole, companion *model.Trial, own, other *inspection, 
 		f.Largest = max(largest, missed[of], scale*own.unseen, scale*skipped) + scale*(localShare*slices.Max(own.largest)+unsolved/t.locally)
 		dropped, kept := s.Carried.Dropped, s.Carried.Kept
 		f.Error += max(scale*dropped[0], s.Highest[of]*kept[0])
-		f.Largest += s.Problem.Focusing * max(scale*dropped[1], s.Highest[of]*kept[1])
+		f.Largest += s.magnified() * max(scale*dropped[1], s.Highest[of]*kept[1])
 		piece.Figures[of] = f
 	}
 	return piece, nil
