@@ -56,7 +56,7 @@ func (r *run) againstMembers(answer *solution.Solution, figures []pass.Figures) 
 // vouch solves the members of a problem on one network, once an answer seems to meet the tolerance, or is the last.
 func (r *run) vouch(ctx context.Context, last bool) {
 	p := r.problem
-	if r.members != nil || r.best == nil || r.solver.Quick() || r.tolerance() == 0 || p.Damps || len(p.Space) > patchAxes {
+	if r.members != nil || r.best == nil || r.solver.Quick() || r.fieldOnly || r.tolerance() == 0 || p.Damps || len(p.Space) > patchAxes {
 		return
 	}
 	m := r.measure(r.best)

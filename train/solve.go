@@ -58,7 +58,8 @@ type run struct {
 	inherited *solution.Solution
 	// pending returns the state of the pass in hand, if it has offered one since the last checkpoint.
 	pending func() ([]byte, error)
-	// measured has the measures of answers, by their last trial functions. fieldOnly leaves the outputs out of them.
+	// measured has the measures of answers, by their last trial functions. fieldOnly leaves the outputs out of them, and
+	// does without checks.
 	measured  map[*model.Trial]measure
 	fieldOnly bool
 	// members are those that have been solved on their own, and unvouched is why they could not all be.
