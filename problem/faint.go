@@ -35,12 +35,20 @@ func (b *builder) findFaintest() error {
 			b.listen(formula.Div(u.Start, formula.Num(u.Amplitude)), b.inside.points, undamped)
 		}
 	}
+	// An equation resists short and fast waves more than its size says, by its orders. Higher ones have left auxiliary unknowns.
+	inTime, inSpace := 1.0, 2.0
+	for _, u := range b.Unknowns[len(b.Named()):] {
+		if u.Evolves {
+			inTime = 2
+		} else {
+			inSpace = 4
+		}
+	}
 	for _, e := range b.Equations {
-		// An equation resists short and fast waves more than its size says.
 		b.listen(formula.Div(b.flat(e.Rate), formula.Num(e.Size)), b.state, func(phase Expr) float64 {
-			resistance := max(1, largest(b.state.eval(abs(phase.Diff(b.Time.Var))))*e.Capacity/e.Size)
+			resistance := math.Pow(max(1, largest(b.state.eval(abs(phase.Diff(b.Time.Var))))*e.Capacity/e.Size), inTime)
 			for _, a := range b.Space {
-				resistance = max(resistance, math.Pow(largest(b.state.eval(abs(phase.Diff(a.Var))))*a.width()/math.Pi, 2))
+				resistance = max(resistance, math.Pow(largest(b.state.eval(abs(phase.Diff(a.Var))))*a.width()/math.Pi, inSpace))
 			}
 			return resistance
 		})

@@ -29,6 +29,8 @@ func TestAwkwardProblemsAreSolved(t *testing.T) {
 			knowing("sin(pi*x)*exp((1e-3*pi^2 - 3.125e-8*pi^4)*t) + 1e-5*sin(40*pi*x)*exp((1.6*pi^2 - 0.08*pi^4)*t)") + strip + pinned, 1e-3},
 		"a faint hum at a resonance": {equation("u_tt = u_xx + 0.3*sin(20*pi*x)*cos(20*pi*t)", "") + "initial = { u = 'sin(pi*x)', u_t = '0' }\n" +
 			knowing("sin(pi*x)*cos(pi*t) + 0.3*t*sin(20*pi*x)*sin(20*pi*t)/(40*pi)") + line + "t = [0, 10]\n" + held, 1e-2},
+		"the same in a beam": {equation("u_tt + u_xxxx = 0.3*sin(5*pi*x)*sin(25*pi^2*t)", "") + "initial = { u = 'sin(pi*x)', u_t = '0' }\n" +
+			knowing("sin(pi*x)*cos(pi^2*t) + 0.3*sin(5*pi*x)*(sin(25*pi^2*t) - 25*pi^2*t*cos(25*pi^2*t))/(1250*pi^4)") + line + "t = [0, 2]\n" + pinned, 3e-4},
 		"a spot of which samples see only the tail": {equation("-lap(u) = exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*(1 - ((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*4/0.004^2", "") +
 			knowing("exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)") + square + held, 1e-2},
 		"a family that is level in space": {equation("u_xx = u - a", "") + knowing("a") + line + shut + "[parameters]\na = [1, 2]\n", 1e-4},
