@@ -107,6 +107,8 @@ type Unknown struct {
 	Floats bool
 	// It is about Offset ± Amplitude, and Amplitude is positive.
 	Offset, Amplitude float64
+	// Borrows reports an unknown that may be zero, and whose Amplitude then says at what size it would matter.
+	Borrows bool
 }
 
 // Derivative is an unknown, by its position, differentiated along some inputs, by their variables.

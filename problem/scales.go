@@ -23,9 +23,11 @@ func (b *builder) makeScales() error {
 	}
 	for of, data := range b.data {
 		widths[of] = b.driven(of, all)
-		if data.width() > rounding*math.Abs(data.middle()) {
+		varies := data.width() > rounding*math.Abs(data.middle())
+		if varies {
 			widths[of] = max(widths[of], data.width())
 		}
+		b.Unknowns[of].Borrows = !varies && !b.reacts(of)
 	}
 	b.borrowWidths(widths)
 	for of, width := range widths {
@@ -44,6 +46,14 @@ func (b *builder) makeScales() error {
 		}
 	}
 	return nil
+}
+
+// reacts reports that a nonlinear source drives an unknown. Its size at values that the solution never takes says little.
+func (b *builder) reacts(of int) bool {
+	return slices.ContainsFunc(b.Equations, func(e Equation) bool {
+		own := e.Stored.Uses(b.Unknowns[of].Value) || slices.ContainsFunc(b.kinds.vars(e.Rate, onCurvature), func(v Expr) bool { return b.meaning(v).Of == of })
+		return own && len(b.kinds.nonlinear(b.flat(e.Rate), onValue)) > 0
+	})
 }
 
 // response holds the typical sizes of a formula's terms in one unknown, for a unit change across the domain.

@@ -34,7 +34,9 @@ func TestAwkwardProblemsAreSolved(t *testing.T) {
 		"a spot of which samples see only the tail": {equation("-lap(u) = exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*(1 - ((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)*4/0.004^2", "") +
 			knowing("exp(-((x - 0.37)^2 + (y - 0.61)^2)/0.004^2)") + square + held, 1e-2},
 		"a family that is level in space": {equation("u_xx = u - a", "") + knowing("a") + line + shut + "[parameters]\na = [1, 2]\n", 1e-4},
-		"a reaction alone":                {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
+		"a bump in a rate that the first pass nearly meets": {equation("u_t = 0.05*u_xx - 900*where(abs(t - 0.437) < 4e-4, cos(pi*(t - 0.437)/8e-4)^2, 0)*u", "sin(pi*x)") +
+			knowing("sin(pi*x)*exp(-0.05*pi^2*t - 450*(min(max(t - 0.4366, 0), 8e-4) - 4e-4/pi*sin(pi*min(max(t - 0.4366, 0), 8e-4)/4e-4)))") + strip + held, 1.5e-5},
+		"a reaction alone": {equation("u_t = -u^2", "1 + x") + knowing("1/(t + 1/(1 + x))") + strip + "[boundary]\nall = 'none'\n", 1e-6},
 		"a fast exchange": {"[problem]\nunknown = ['u', 'v']\nequation = ['u_t = u_xx + 1e9*v - 1e6*u', 'v_t = v_xx - 1e9*v + 1e6*u']\n" +
 			"initial = { u = 'sin(pi*x)', v = 'sin(pi*x)/1000' }\nexact = { u = 'sin(pi*x)*exp(-pi^2*t)' }\n" + strip + "[boundary]\nall = ['u = 0', 'v = 0']\n", 1e-4},
 		"an insulating film": {equation("("+film+"*u_x)_x = 0", "") + knowing("(x + atan((x - 0.61)/1e-7)/10 + pi/20)/(1 + pi/10)") + line + "[boundary]\nall = 'u = x'\n", 1e-2},
@@ -219,5 +221,18 @@ func TestOneNetworkFindsATurnedSpot(t *testing.T) {
 		"network.activation=tanh", "network.width=20", "train.tolerance=1e-2", "train.iterations=5")
 	if summary := solve(t, p, s, train.Options{}).Summary; summary.Converged {
 		t.Errorf("the spot of height 0.2 is missed, with an estimate of %.2g", summary.MaxErrorEstimate)
+	}
+}
+
+// At values that v never takes, the source of w is 1e5 times what it is.
+func TestANonlinearSourceDoesNotExcuseItsUnknown(t *testing.T) {
+	for _, start := range []string{"0", "cos(pi*x)"} {
+		p, s := load(t, "[problem]\nunknown = ['v', 'w']\nequation = ['v_t = 0.1*v_xx + 1e-4*cos(t)', 'w_t = 0.1*w_xx + 1e8*(v - x)^2']\n"+
+			"initial = { v = 'x', w = '"+start+"' }\nexact = { w = '"+start+"*exp(-0.1*pi^2*t) + t/2 - sin(2*t)/4' }\n"+strip+
+			"[boundary]\nall = ['v_x = 1', 'w_n = 0']\n", "train.tolerance=1e-2")
+		summary := solve(t, p, s, train.Options{}).Summary
+		if !summary.Converged || *summary.RelL2 > 1e-2 || summary.Unknowns["w"].MaxError > 0.2 {
+			t.Errorf("from %s the error is %.2g, and the estimates %+v; %s", start, *summary.RelL2, summary.Unknowns, summary.Advice)
+		}
 	}
 }

@@ -19,6 +19,8 @@ const (
 	closestCheck = 1e-10
 	// An estimate is refuted by a difference of checkSlack times its size.
 	checkSlack = 2
+	// The largest difference may be unsampled times that at the points.
+	unsampled = 1.5
 	// A check of the whole span aims confirming times closer, for at most that many times the answer's work. That
 	// may be up to mostConfirmed flops.
 	confirming, mostConfirmed = 10, 1.5e11
@@ -145,7 +147,7 @@ func (r *run) refutes(pieces []pass.Piece) bool {
 		if defeated && !(checkSlack*f.Error <= allowed) {
 			return false
 		}
-		if moved > allowed || f.MovedMost > max(largestShare*r.tolerance()*span, checkSlack*best.Largest) ||
+		if moved > allowed || unsampled*f.MovedMost > max(largestShare*r.tolerance()*span, checkSlack*best.Largest) ||
 			(r.Goal.Effort > 0 || r.unsolved(pieces)) && !(f.Error*math.Sqrt(covered) <= checkSlack*allowed) {
 			return true
 		}

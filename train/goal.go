@@ -42,7 +42,7 @@ func (r *run) aim() bool {
 	switch judged := r.best != nil && !r.Hurried; {
 	case r.Underway && r.Goal.Effort > 0:
 		return true
-	case r.best != nil && r.tolerance() > 0 && r.measure(r.best).excess(r.tolerance()) <= 1:
+	case r.best != nil && r.tolerance() > 0 && r.measure(r.best).excess(r.tolerance()) <= r.margin():
 		if !r.aimCheck() {
 			return false
 		}
@@ -69,6 +69,15 @@ func (r *run) aim() bool {
 	}
 	r.Underway, r.Passes, r.state.Reached = true, r.Passes+1, counts{r.Iteration, len(r.History)}
 	return true
+}
+
+// margin returns the share of the tolerance within which the best answer ends the passes. The first, rough pass has not been
+// refined to its estimate, which may then be half the error.
+func (r *run) margin() float64 {
+	if r.Passes == 1 && r.solver.Quick() && r.Goal.RMS > roughSlack*r.tolerance() {
+		return 0.5
+	}
+	return 1
 }
 
 // audible returns the roughest accuracy, in the goal's scales, at which a pass follows every oscillation in the data.
@@ -161,7 +170,8 @@ func (r *run) consider(pieces []pass.Piece) {
 		r.Stalls = 0
 	}
 	// Once estimates have been refuted a pass is charged with the error of the best, and would never seem better than that.
-	closer := best > solution.Trusted || r.Checks.Refuted && !r.unsolved(pieces) && now.excess(1) < leastStep*best
+	// A second pass that meets the tolerance is surer than the first: see [run.margin].
+	closer := best > solution.Trusted || r.Passes == 2 && now.excess(r.tolerance()) <= 1 || r.Checks.Refuted && !r.unsolved(pieces) && now.excess(1) < leastStep*best
 	if now.excess(1) < best || r.best == nil || r.Hurried || closer && now.excess(1) < math.Inf(1) {
 		r.keep(pieces)
 		r.Hurried, r.Checks = false, checks{Refuted: r.Checks.Refuted}

@@ -172,10 +172,15 @@ var ErrLost = errors.New("the error is as large as the solution")
 // range. A constant is judged against its size. One that is zero, such as a velocity across a channel, borrows the size
 // that the other unknowns give it, once it has been solved for to far below that.
 func Scales(p *problem.Problem, of int, f Figures, tolerance float64) (deviation, span float64) {
-	const constant = 1e-10 // the share of its size by which a constant may vary
+	// A constant may vary by the share constant of its size, and nothing under the share rounding can be told from zero.
+	const constant, rounding = 1e-10, 1e-13
 	amplitude, size := p.Unknowns[of].Amplitude, math.Abs(f.Mean)
+	naught := tolerance / 100
+	if !p.Unknowns[of].Borrows { // its amplitude may be far too large
+		naught = min(naught, rounding)
+	}
 	switch deviation = math.Sqrt(f.Variance); {
-	case len(p.Unknowns) > 1 && deviation <= 2*f.Error+constant*amplitude && f.Error <= tolerance*amplitude/100:
+	case len(p.Unknowns) > 1 && deviation <= 2*f.Error+min(constant, naught)*amplitude && f.Error <= naught*amplitude:
 		return max(size, amplitude), max(size, amplitude)
 	case deviation+f.Error <= constant*size || deviation == 0:
 		return cmp.Or(size, amplitude), cmp.Or(size, amplitude)
