@@ -236,3 +236,11 @@ func TestANonlinearSourceDoesNotExcuseItsUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestACloserSteadyAnswerShowsTheLargestError(t *testing.T) {
+	p, s := load(t, equation("u_xx = -1/((p - 0.6137)^2*1e8 + 1) - 1", "")+line+held+"[parameters]\np = [0, 1]\n", "train.tolerance=8e-5")
+	result := solve(t, p, s, train.Options{})
+	if u, err := result.Solution.At(0.5, 0.61377); err != nil || !result.Summary.Converged || math.Abs(u-(1+1/1.49)/8) > 2e-4 {
+		t.Errorf("got %g (%v); %s", u, err, result.Summary.Advice)
+	}
+}

@@ -38,8 +38,8 @@ func (s *Solver) contrast(piece *pass.Piece) error {
 				if exempt != nil && exempt[p] != 0 {
 					continue
 				}
-				// Only what evolves can lose a narrow feature on the way. A pressure may be infinite at a corner.
-				if s.Problem.Unknowns[of].Evolves {
+				// A pressure may be infinite at a corner. It does not evolve, and in a steady flow nothing need fix its level.
+				if u := s.Problem.Unknowns[of]; u.Evolves || s.Problem.Steady && !u.Floats {
 					f.MovedMost = max(f.MovedMost, d)
 				}
 				if p < len(volumes) {
