@@ -150,9 +150,7 @@ func (g *Gauge) observe(at moment, r *rule, judged bool) []observed {
 		other = run(at.Companion) // its patches are the same
 	}
 	// A patch that converges slowly, as at a singular corner, spoils all the others, whose errors then fall as slowly.
-	// A factor above spreads holds only at the very tip.
-	const spreads = 1.5
-	least := math.Cbrt(square(slices.Min(at.Factors)) * min(spreads, slices.Max(at.Factors)))
+	least := math.Cbrt(square(at.capped(slices.Min(at.Factors))) * at.capped(slices.Max(at.Factors)))
 	for level := range all {
 		all[level] = observed{Gauge: g, rule: r, piece: at.Piece, time: at.begin + at.length*runner.Query.Levels[level], leastFactor: least}
 		for row := level; row < len(own); row += len(all) {
@@ -182,8 +180,19 @@ func (o observed) patch(i int) int {
 // caution multiplies the factor on the difference from the companion, since one number has no others to average with.
 const caution = 4
 
+// capped lowers the factor of a patch at the very tip of a corner. Caution covers that, and it would upset an integral.
+func (p Piece) capped(factor float64) float64 {
+	const most = 1.5
+	if p.Patches == nil {
+		return factor
+	}
+	return min(most, factor)
+}
+
+func (o observed) patchFactor(i int) float64 { return o.piece.capped(o.piece.Factors[o.patch(i)]) }
+
 func (o observed) factor(i int) float64 {
-	return caution * max(o.leastFactor, o.piece.Factors[o.patch(i)])
+	return caution * max(o.leastFactor, o.patchFactor(i))
 }
 
 // errorAt returns a watched formula's error at a point: the signed part that the companion shows, and the size of the rest.
@@ -226,7 +235,7 @@ func (o observed) unsettled(i int) bool {
 	const sizeable, share = 0.1, 0.02
 	for k, d := range o.derivatives {
 		own, other := o.own[derivativeRow+2*k][i], o.other[derivativeRow+2*k][i]
-		if size := math.Abs(own); size > sizeable*d.perDomain*o.problem.Unknowns[d.Of].Amplitude && max(1, o.piece.Factors[o.patch(i)])*math.Abs(own-other) > share*size {
+		if size := math.Abs(own); size > sizeable*d.perDomain*o.problem.Unknowns[d.Of].Amplitude && max(1, o.patchFactor(i))*math.Abs(own-other) > share*size {
 			return true
 		}
 	}
